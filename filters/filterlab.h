@@ -1,0 +1,380 @@
+/* libfilterlab: membership filters behind one interface.
+ *
+ * A filter answers "may this key be in the set?". A key that was accepted and not removed is always
+ * found. At capacity, other keys are found no more often than the target rate, averaged over seeds.
+ * The same calls give the same bytes on every machine and instruction set.
+ *
+ * The library never prints, exits or keeps hidden state. Calls that take a const filter may run in
+ * any number of threads at once; a call that changes a filter needs it to itself.
+ *
+ * The first half of this header is for using filters, the second for writing a variant.
+ */
+#ifndef FILTERLAB_H
+#define FILTERLAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+#define FL_VERSION "0.1.0"
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+/* Errors are negative, so `if (fl_query(...))` never takes one for "absent". */
+typedef enum fl_status {
+    FL_OK = 0,
+    FL_ABSENT = 0,           /* certainly not in the set */
+    FL_PRESENT = 1,          /* in the set, or a false positive */
+    FL_ERR_ARGUMENT = -1,    /* a bad name, parameter, capacity or rate */
+    FL_ERR_TARGET = -2,      /* the variant cannot meet the target rate */
+    FL_ERR_MEMORY = -3,      /* an allocation failed */
+    FL_ERR_KEY_KIND = -4,    /* the filter holds the other kind of key */
+    FL_ERR_UNSUPPORTED = -5, /* the variant or the processor lacks this operation */
+    FL_ERR_FULL = -6,        /* insert refused: no room; nothing changed */
+    FL_ERR_REPEATED = -7,    /* insert refused: too many copies of this key; it is still found */
+    FL_ERR_NOT_FOUND = -8,   /* removal refused: the key tests absent; nothing changed */
+    FL_ERR_MISMATCH = -9,    /* the filters differ in a parameter */
+    FL_ERR_STATIC = -10      /* the filter was built once from all its keys and cannot change */
+} fl_status;
+
+const char *fl_status_text(fl_status status);
+
+/* Calls that take an fl_error explain a failure in it. It may be NULL. */
+typedef struct fl_error {
+    char message[256];
+} fl_error;
+
+/* ---- Keys ------------------------------------------------------------------------------------ */
+
+typedef enum fl_key_kind {
+    FL_KEYS_BYTES, /* byte strings */
+    FL_KEYS_U64,   /* 64-bit integers, through the _u64 calls */
+    FL_KEYS_HASHED /* the caller's own 64-bit hashes, through the _u64 calls, used unmixed */
+} fl_key_kind;
+
+typedef struct fl_key {
+    const void *data;
+    size_t size;
+} fl_key;
+
+/* An array of keys: `bytes` for FL_KEYS_BYTES, otherwise `u64`. */
+typedef struct fl_batch {
+    fl_key_kind kind;
+    size_t count;
+    const fl_key *bytes;
+    const uint64_t *u64;
+} fl_batch;
+
+static inline fl_batch fl_batch_bytes(const fl_key *keys, size_t count) {
+    fl_batch batch = {FL_KEYS_BYTES, count, keys, NULL};
+    return batch;
+}
+
+static inline fl_batch fl_batch_u64(const uint64_t *keys, size_t count) {
+    fl_batch batch = {FL_KEYS_U64, count, NULL, keys};
+    return batch;
+}
+
+static inline fl_batch fl_batch_slice(fl_batch batch, size_t first, size_t count) {
+    if (batch.kind == FL_KEYS_BYTES) {
+        batch.bytes += first;
+    } else {
+        batch.u64 += first;
+    }
+    batch.count = count;
+    return batch;
+}
+
+/* The hash that built-in variants give a key. */
+uint64_t fl_hash(const void *key, size_t size, uint64_t seed);
+uint64_t fl_hash_u64(uint64_t key, uint64_t seed);
+
+/* ---- Configuration --------------------------------------------------------------------------- */
+
+typedef enum fl_isa { FL_ISA_AUTO, FL_ISA_PORTABLE, FL_ISA_AVX2, FL_ISA_NEON, FL_ISA_END } fl_isa;
+
+const char *fl_isa_name(fl_isa isa);
+bool fl_isa_available(fl_isa isa);
+fl_isa fl_isa_best(void);
+
+/* `allocate` returns NULL on failure and need not clear the memory. */
+typedef struct fl_allocator {
+    void *(*allocate)(void *context, size_t size, size_t alignment);
+    void (*release)(void *context, void *memory, size_t size);
+    void *context;
+} fl_allocator;
+
+/* The C library's heap. Blocks of 2 MiB or more ask for huge pages where the system has them. */
+const fl_allocator *fl_default_allocator(void);
+
+typedef uint64_t (*fl_hash_fn)(const void *key, size_t size, uint64_t seed);
+
+typedef struct fl_clock {
+    uint64_t (*now_ns)(void *context);
+    void *context;
+} fl_clock;
+
+typedef struct fl_variant fl_variant;
+
+/* A list of variants. To add your own, copy the built-in pointers into a longer array. */
+typedef struct fl_registry {
+    const fl_variant *const *variants;
+    size_t count;
+} fl_registry;
+
+const fl_registry *fl_builtin_registry(void);
+const fl_variant *fl_registry_find(const fl_registry *registry, const char *name);
+
+#define FL_DEFAULT_SEED UINT64_C(0)
+
+/* Zero is the default for every field but `filter`. Give a capacity and a rate, or parameters that
+ * fix the size, or a mix: "standard:bits=8000000:probes=5". Every variant also takes `seed`. */
+typedef struct fl_config {
+    const char *filter; /* a variant's name, then any ":parameter=value" */
+    uint64_t capacity;  /* distinct keys; for a growing filter, those before it first grows */
+    double fpr;         /* target false-positive rate, between 0 and 1 */
+    fl_key_kind keys;
+    fl_isa isa;
+    const fl_registry *registry;
+    const fl_allocator *allocator;
+    fl_hash_fn hash; /* replaces fl_hash, unmixed; gets integers as 8 little-endian bytes */
+    fl_clock clock;  /* for variants whose keys expire */
+} fl_config;
+
+/* ---- Plans: sizes and rates from the models, allocating nothing ------------------------------ */
+
+#define FL_MAX_PARAMS 8
+
+typedef union fl_value {
+    uint64_t integer; /* also the index of a choice */
+    double real;
+    const fl_variant *variant;
+} fl_value;
+
+typedef struct fl_plan {
+    const fl_variant *variant;
+    uint64_t capacity; /* 0: none stated */
+    double target_fpr; /* 0: none stated */
+    uint64_t seed;
+    fl_key_kind keys;
+    fl_value params[FL_MAX_PARAMS]; /* in the order of variant->params */
+    uint64_t bytes;                 /* of the tables at capacity; 0 if unknown before creation */
+} fl_plan;
+
+fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error);
+
+/* The modelled rate with this many keys in the filter; NaN if the variant has no model. */
+double fl_plan_fpr(const fl_plan *plan, uint64_t keys);
+
+/* The bytes of the tables with this many keys in the filter. */
+uint64_t fl_plan_bytes(const fl_plan *plan, uint64_t keys);
+
+/* The plan with every parameter resolved, as fl_config.filter takes it. */
+typedef struct fl_spec {
+    char text[512];
+} fl_spec;
+
+fl_spec fl_plan_spec(const fl_plan *plan);
+
+/* Numbers as people type them, whatever the locale. A count or size is "10M", "1e7", "10_000_000",
+ * "64MiB" or "1.5GB"; a real is "0.01", "1e-2" or "1%". */
+bool fl_parse_count(const char *text, uint64_t *count);
+bool fl_parse_real(const char *text, double *real);
+
+/* ---- Filters --------------------------------------------------------------------------------- */
+
+typedef struct fl_filter fl_filter;
+
+fl_status fl_create(const fl_config *config, fl_filter **filter, fl_error *error);
+
+/* Creates a filter holding `keys`; a static variant can be made no other way. A capacity of 0
+ * means keys.count. */
+fl_status fl_build(const fl_config *config, fl_batch keys, fl_filter **filter, fl_error *error);
+
+void fl_destroy(fl_filter *filter);
+
+/* FL_OK, or an error. A refused insert changes nothing. */
+fl_status fl_insert(fl_filter *filter, const void *key, size_t size);
+fl_status fl_insert_u64(fl_filter *filter, uint64_t key);
+
+/* FL_PRESENT, FL_ABSENT, or an error. */
+fl_status fl_query(const fl_filter *filter, const void *key, size_t size);
+fl_status fl_query_u64(const fl_filter *filter, uint64_t key);
+
+/* FL_OK if the key was inserted, FL_PRESENT if it was skipped, or an error. A skipped key may be a
+ * false positive: it was not inserted, so it must not be removed. */
+fl_status fl_insert_if_absent(fl_filter *filter, const void *key, size_t size);
+fl_status fl_insert_if_absent_u64(fl_filter *filter, uint64_t key);
+
+/* Undoes one insert. Removing a key that was never inserted can take another key with it. */
+fl_status fl_remove(fl_filter *filter, const void *key, size_t size);
+fl_status fl_remove_u64(fl_filter *filter, uint64_t key);
+
+/* A batch does what the single calls would do in order, faster. It tries every key, writes 1 or 0
+ * for each, and returns FL_OK or the error of a refused key. Only `found` may not be NULL. */
+fl_status fl_insert_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted);
+fl_status fl_query_batch(const fl_filter *filter, fl_batch keys, uint8_t *found);
+fl_status fl_insert_if_absent_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted);
+fl_status fl_remove_batch(fl_filter *filter, fl_batch keys, uint8_t *removed);
+
+/* How often the key was inserted and not removed. Collisions can raise the figure, and it stops at
+ * the variant's largest count. */
+fl_status fl_count(const fl_filter *filter, const void *key, size_t size, uint64_t *count);
+fl_status fl_count_u64(const fl_filter *filter, uint64_t key, uint64_t *count);
+
+/* The bits, counters or buckets that a key touches. */
+#define FL_MAX_POSITIONS 64
+
+typedef struct fl_positions {
+    size_t count;
+    uint64_t at[FL_MAX_POSITIONS];
+} fl_positions;
+
+fl_status fl_locate(const fl_filter *filter, const void *key, size_t size, fl_positions *positions);
+fl_status fl_locate_u64(const fl_filter *filter, uint64_t key, fl_positions *positions);
+
+fl_status fl_clear(fl_filter *filter);
+
+/* Adds every key of `from` to `into`. They must agree in variant, parameters, seed and key kind.
+ * A refused merge changes nothing. */
+fl_status fl_merge(fl_filter *into, const fl_filter *from, fl_error *error);
+
+/* A figure that the variant cannot give is NaN. */
+typedef struct fl_stats {
+    uint64_t bytes;        /* of the tables */
+    double fill;           /* share of the bits, counters or slots in use */
+    double estimated_keys; /* infinite once a Bloom filter has every bit set */
+    double estimate_error; /* standard deviation of estimated_keys; 0 where keys are counted */
+    double expected_fpr;   /* from the contents as they are now */
+    bool over_capacity;    /* by more than the estimate's error can explain */
+} fl_stats;
+
+/* Reads the whole filter, so it takes time in proportion to its size. */
+fl_stats fl_get_stats(const fl_filter *filter);
+
+const fl_plan *fl_get_plan(const fl_filter *filter);
+fl_isa fl_get_isa(const fl_filter *filter);
+
+/* A checksum of the contents: equal for equal filters on every machine. */
+fl_status fl_digest(const fl_filter *filter, uint64_t *digest);
+
+/* ---- Writing a variant ----------------------------------------------------------------------- */
+
+/* Changes whenever a struct that a variant sees does. */
+#define FL_ABI_VERSION 1
+
+typedef enum fl_capability {
+    FL_CAP_INSERT = 1 << 0,
+    FL_CAP_REMOVE = 1 << 1,
+    FL_CAP_GROW = 1 << 2,
+    FL_CAP_MERGE = 1 << 3,
+    FL_CAP_EXPIRE = 1 << 4,
+    FL_CAP_CONCURRENT = 1 << 5,
+    FL_CAP_EXACT = 1 << 6,
+    FL_CAP_FOREIGN = 1 << 7 /* sized by another project's rule, so it may miss the target rate */
+} fl_capability;
+
+/* "insert", "remove" and so on; NULL if `capability` is not exactly one flag. */
+const char *fl_capability_name(uint32_t capability);
+
+typedef enum fl_param_type {
+    FL_PARAM_INTEGER,
+    FL_PARAM_REAL,
+    FL_PARAM_CHOICE,
+    FL_PARAM_VARIANT
+} fl_param_type;
+
+typedef struct fl_param {
+    const char *name;
+    const char *summary;
+    fl_param_type type;
+    const char *initial;        /* the default, as typed; NULL leaves 0 for `size` to fill in */
+    double least, most;         /* for integers and reals */
+    const char *const *choices; /* ends with NULL */
+} fl_param;
+
+/* What a filter runs on, with the defaults filled in. It lives as long as the filter. */
+typedef struct fl_context {
+    fl_allocator allocator;
+    fl_isa isa;
+    fl_hash_fn hash; /* NULL unless the caller gave one */
+    fl_clock clock;
+} fl_context;
+
+/* Zeroed, touched, cache-line-aligned memory from the context's allocator, or NULL. */
+void *fl_allocate(const fl_context *context, size_t size);
+void fl_release(const fl_context *context, void *memory, size_t size);
+
+/* Formats `error` (which may be NULL) and returns `status`. */
+fl_status fl_fail(fl_error *error, fl_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* One operation in each of its forms. `bytes` is enough: the library then passes integers as 8
+ * little-endian bytes and runs batches as a loop. `hashed` takes a finished 64-bit hash; a variant
+ * that has it serves FL_KEYS_HASHED and fl_config.hash, and its `batch` takes that kind too. */
+typedef struct fl_call {
+    fl_status (*bytes)(void *state, const void *key, size_t size);
+    fl_status (*u64)(void *state, uint64_t key);
+    fl_status (*hashed)(void *state, uint64_t hash);
+    fl_status (*batch)(void *state, const fl_batch *keys, uint8_t *results);
+} fl_call;
+
+/* Without insert_if_absent the library queries and then inserts. */
+typedef struct fl_ops {
+    fl_call insert, query, insert_if_absent, remove;
+} fl_ops;
+
+/* A run of a filter's contents, in little-endian order. */
+typedef struct fl_section {
+    const void *data;
+    uint64_t size;
+} fl_section;
+
+/* Required: abi, name, summary, capabilities, create, destroy, `query` in the operations, and
+ * either `insert` there or `build`. The plan and the context outlive the state. */
+struct fl_variant {
+    uint32_t abi; /* FL_ABI_VERSION; stays the first field in every version */
+    uint32_t capabilities;
+    const char *name;
+    const char *summary;
+    const fl_param *params;
+    size_t param_count;
+
+    /* Fills in the parameters left at 0 and plan->bytes, or refuses with the reason. */
+    fl_status (*size)(fl_plan *plan, fl_error *error);
+    double (*model)(const fl_plan *plan, uint64_t keys);
+    uint64_t (*grown_bytes)(const fl_plan *plan, uint64_t keys);
+
+    fl_status (*create)(const fl_plan *plan, const fl_context *context, void **state);
+    void (*destroy)(void *state);
+    fl_status (*build)(void *state, const fl_batch *keys); /* static variants; once, after create */
+
+    fl_ops ops;
+    void (*bind)(const void *state, fl_ops *ops); /* changes `ops` to suit one filter */
+
+    void (*clear)(void *state);
+    fl_status (*merge)(void *into, const void *from);
+    void (*stats)(const void *state, fl_stats *stats); /* sets the figures that it knows */
+    uint64_t (*count)(const void *state, uint64_t hash);
+    void (*locate)(const void *state, uint64_t hash, fl_positions *positions);
+
+    /* The contents, as sections 0, 1, ...; false past the last. */
+    bool (*section)(const void *state, size_t index, fl_section *section);
+};
+
+/* The one symbol that a plug-in exports: the variants that it adds. */
+const fl_registry *fl_plugin(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,35 @@
+# libfilterlab. Each *kernel.c is compiled once per instruction set of the target machine.
+MACHINE := $(shell $(CC) -dumpmachine)
+ISAS := portable $(if $(filter x86_64%,$(MACHINE)),avx2) $(if $(filter aarch64% arm64%,$(MACHINE)),neon)
+ISA_FLAGS_portable := -DFL_KERNEL_PORTABLE
+ISA_FLAGS_avx2 := -DFL_KERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
+ISA_FLAGS_neon := -DFL_KERNEL_NEON
+
+KERNEL_SOURCES := $(wildcard filters/*/*kernel.c)
+LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(wildcard filters/*/*.c))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
+               $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/obj/%.$(isa).o))
+LIB_CFLAGS = $(BASE_CFLAGS) $(WARNINGS) -Ifilters -fPIC -fvisibility=hidden -D_DEFAULT_SOURCE
+
+.PHONY: lib
+lib: $(BUILD)/libfilterlab.a $(BUILD)/libfilterlab.so
+
+$(BUILD)/obj/filters/%.o: filters/%.c
+	@mkdir -p $(@D)
+	$(CC) $(LIB_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+define kernel_rule
+$(BUILD)/obj/filters/%.$(1).o: filters/%.c
+	@mkdir -p $$(@D)
+	$$(CC) $$(LIB_CFLAGS) $$(ISA_FLAGS_$(1)) $$(CPPFLAGS) $$(CFLAGS) -c $$< -o $$@
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
+
+$(BUILD)/libfilterlab.a: $(LIB_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/libfilterlab.so: $(LIB_OBJECTS)
+	$(CC) -shared $(BASE_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+-include $(LIB_OBJECTS:.o=.d)
