@@ -1,0 +1,30 @@
+/* Users' text made safe to show, and numbers as people read them. */
+#ifndef HARNESS_REPORT_TEXT_H
+#define HARNESS_REPORT_TEXT_H
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Valid UTF-8 on one line: control characters and stray bytes become escapes such as \n or \xff. */
+char *text_printable(const char *text);
+
+/* The terminal columns that printable text takes. */
+size_t text_width(const char *printable);
+
+/* Printable text of at most `width` columns, with an ellipsis in the middle if it was longer. */
+char *text_shorten(const char *text, size_t width);
+
+/* Appends the text, printable and escaped for HTML. */
+void text_append_html(GString *html, const char *text);
+
+/* Returned by value, so `text_count(n).text` can be an argument of printf. NaN gives "". */
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+short_text text_count(uint64_t count); /* 10M, 100k, 109,750: always exact */
+short_text text_bytes(uint64_t bytes); /* 512 B, 1.26 MiB */
+short_text text_real(double value);    /* three significant digits: 0.912, 10.5, 1234 */
+short_text text_rate(double rate);     /* 1%, 0.0987%, 1e-06 */
+
+#endif

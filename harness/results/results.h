@@ -1,0 +1,165 @@
+/* The results record: one run and its rows, behind every table, chart and verdict.
+ *
+ * Members are named as in results.json. A figure that was not measured is NaN, or 0 for the counts
+ * marked optional; text that does not apply is NULL. Start a row from results_blank_row().
+ * To add a member, add it here and to the table in fields.c.
+ */
+#ifndef HARNESS_RESULTS_RESULTS_H
+#define HARNESS_RESULTS_RESULTS_H
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RESULTS_FORMAT = 1 };
+
+#define RESULTS_ERROR (results_error_quark())
+GQuark results_error_quark(void);
+enum { RESULTS_ERROR_INVALID, RESULTS_ERROR_NEWER };
+
+typedef enum result_op {
+    OP_INSERT, /* a static filter's build too */
+    OP_QUERY_HIT,
+    OP_QUERY_MISS,
+    OP_QUERY_MIXED,
+    OP_REMOVE,
+    OP_END
+} result_op;
+
+typedef enum result_call { CALL_SINGLE, CALL_BATCH, CALL_END } result_call;
+
+typedef enum result_thread_mode {
+    THREADS_NONE, /* nothing guards the filter */
+    THREADS_LOCK_FREE,
+    THREADS_SHARDED,
+    THREADS_MUTEX,
+    THREADS_END
+} result_thread_mode;
+
+typedef enum result_agreement {
+    MODEL_UNKNOWN, /* no model, or nothing measured */
+    MODEL_AGREES,
+    MODEL_ABOVE, /* the measured rate is above the model's, beyond chance */
+    MODEL_BELOW,
+    MODEL_END
+} result_agreement;
+
+/* The names in results.json, indexed by the enums above and ending with NULL. */
+extern const char *const result_op_names[];
+extern const char *const result_call_names[];
+extern const char *const result_thread_mode_names[];
+extern const char *const result_agreement_names[];
+
+/* Nanoseconds per key, hashing included, with a 95% interval for the median. */
+typedef struct result_timing {
+    result_op op;
+    result_call call;
+    uint64_t batch_size; /* keys a call */
+    bool looped;         /* the variant has no batch call, so this ran as a loop of single calls */
+    double median_ns, low_ns, high_ns;
+    const double *samples;
+    size_t sample_count;
+} result_timing;
+
+typedef struct result_row {
+    /* What was measured. */
+    const char *filter;     /* as the user named it: "scalable:growth=10" */
+    const char *parameters; /* every one resolved, from fl_plan_spec() */
+    const char *hash;       /* NULL for the variant's own */
+    const char *dataset;    /* a generator's name or a key file's */
+    const char *key_digest;
+    uint64_t keys; /* distinct */
+    double target_fpr;
+    uint64_t threads;
+    result_thread_mode thread_mode;
+    uint64_t batch_size; /* optional; keys a batch query */
+    const char *page_policy;
+    bool is_static, is_foreign, is_plugin;
+    const char *skipped; /* why the variant cannot serve the case; nothing below is then stored */
+
+    /* Space. */
+    uint64_t bytes;
+    double bits_per_key;
+    double least_bits_per_key, most_bits_per_key; /* over a growth cycle */
+    uint64_t allocated_bytes, peak_build_bytes;   /* optional */
+
+    /* Accuracy. */
+    uint64_t false_negatives, probes, false_positives;
+    double fpr, fpr_low, fpr_high;
+    double predicted_fpr; /* by the model, averaged over builds */
+    double predicted_sd;  /* the standard deviation of the true rate between builds */
+    double expected_fpr;  /* from the contents of this build */
+    result_agreement model;
+    bool too_few_probes; /* for the interval to mean much at the target */
+
+    const result_timing *timings;
+    size_t timing_count;
+} result_row;
+
+/* The time of one prefetched read of a random cache line, in a table of this size. */
+typedef struct result_floor {
+    uint64_t bytes;
+    double median_ns, low_ns, high_ns;
+} result_floor;
+
+typedef struct result_run {
+    const char *version, *commit, *compiler;
+    const char *date; /* ISO 8601, UTC */
+    const char *cpu, *isa, *os;
+    uint64_t cores, l1_bytes, l2_bytes, l3_bytes; /* optional; data caches that one core sees */
+    const char *page_policy;
+    uint64_t seed;
+    bool complete;
+} result_run;
+
+/* Read the members freely, but change them through the calls below (`run.complete` apart). */
+typedef struct results {
+    result_run run;
+    const result_row *rows;
+    size_t row_count;
+    const result_floor *floors;
+    size_t floor_count;
+    struct results_storage *storage;
+} results;
+
+/* These copy all that their argument points to. Adding may move the earlier rows or floors. */
+results *results_new(const result_run *run);
+void results_add_row(results *record, const result_row *row);
+void results_add_floor(results *record, const result_floor *floor);
+void results_free(results *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
+
+/* A row for one thread, with every real NaN and everything else empty. */
+result_row results_blank_row(void);
+
+/* NULL if the row has no such timing. */
+const result_timing *result_find_timing(const result_row *row, result_op op, result_call call);
+
+/* Whether the row may take part in a ranking: it was measured and lost no key. */
+bool result_is_ranked(const result_row *row);
+
+/* Whether two rows had the same keys and target. */
+bool result_same_case(const result_row *a, const result_row *b);
+
+/* The row's filter, then the hash and threads where they are not the default. */
+char *result_label(const result_row *row);
+
+/* Refuses a file that is cut, damaged, of another kind or of a newer format. */
+results *results_load(const char *path, GError **error);
+
+/* Writes results.json and results.csv to `folder`, which is created if need be, each atomically.
+ * An incomplete run never replaces a complete one: it goes to the subfolder "incomplete".
+ * Returns the folder that was written, where the report belongs too, or NULL. */
+char *results_save(const results *record, const char *folder, GError **error);
+
+/* The text of the two files. */
+char *results_to_json(const results *record);
+char *results_to_csv(const results *record);
+
+/* For output that extends the record or shares its rows: a new reference, and its text. */
+json_t *results_json_value(const results *record);
+char *results_json_text(const json_t *value);
+
+#endif
