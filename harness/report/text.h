@@ -14,6 +14,9 @@ size_t text_width(const char *printable);
 /* Printable text of at most `width` columns, with an ellipsis in the middle if it was longer. */
 char *text_shorten(const char *text, size_t width);
 
+/* Printable lines of at most `width` columns (2 or more), broken at spaces where there are any. */
+char **text_wrap(const char *text, size_t width);
+
 /* Appends the text, printable and escaped for HTML. */
 void text_append_html(GString *html, const char *text);
 
@@ -25,6 +28,7 @@ typedef struct short_text {
 short_text text_count(uint64_t count); /* 10M, 100k, 109,750: always exact */
 short_text text_bytes(uint64_t bytes); /* 512 B, 1.26 MiB */
 short_text text_real(double value);    /* three significant digits: 0.912, 10.5, 1234 */
+short_text text_plain(double value);   /* no trailing zeros: 0.5, 20 */
 short_text text_rate(double rate);     /* 1%, 0.0987%, 1e-06 */
 
 #endif

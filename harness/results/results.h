@@ -140,7 +140,8 @@ const result_timing *result_find_timing(const result_row *row, result_op op, res
 /* Whether the row may take part in a ranking: it was measured and lost no key. */
 bool result_is_ranked(const result_row *row);
 
-/* Whether two rows had the same keys and target. */
+/* Whether two rows had the same target; and the same keys as well. */
+bool result_same_target(const result_row *a, const result_row *b);
 bool result_same_case(const result_row *a, const result_row *b);
 
 /* The row's filter, then the hash and threads where they are not the default. */
@@ -153,6 +154,9 @@ results *results_load(const char *path, GError **error);
  * An incomplete run never replaces a complete one: it goes to the subfolder "incomplete".
  * Returns the folder that was written, where the report belongs too, or NULL. */
 char *results_save(const results *record, const char *folder, GError **error);
+
+/* Replaces one file atomically, creating its folder if need be. */
+bool results_write_file(const char *folder, const char *name, const char *text, GError **error);
 
 /* The text of the two files. */
 char *results_to_json(const results *record);
