@@ -2,15 +2,30 @@
 PACKAGES := glib-2.0 gio-2.0 jansson zlib
 HARNESS_SOURCES := $(wildcard datasets/*.c harness/*/*.c)
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/obj/%.o)
-HARNESS_INCLUDES = -I. -Ifilters -D_GNU_SOURCE \
+
+# Sanitizers bring their own allocator, and a cross build rarely has jemalloc. JEMALLOC= drops it.
+JEMALLOC ?= $(if $(SANITIZE),,$(filter $(shell uname -m)-%,$(MACHINE)))
+
+HARNESS_INCLUDES = -I. -Ifilters -D_GNU_SOURCE -DSOURCE_ROOT='"$(CURDIR)"' \
+                   $(if $(JEMALLOC),-DHAVE_JEMALLOC) \
                    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-HARNESS_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm -ldl
+HARNESS_LIBS = $(shell pkg-config --libs $(PACKAGES)) $(if $(JEMALLOC),-ljemalloc) -lcsv -lm -ldl
 
 $(HARNESS_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) $(WARNINGS) $(HARNESS_INCLUDES) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(BASE_CFLAGS) $(WARNINGS) -fvisibility=hidden $(HARNESS_INCLUDES) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/filterlab: $(HARNESS_OBJECTS) $(BUILD)/libfilterlab.a
-	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) $^ $(HARNESS_LIBS) -o $@
+# Results name the commit. The file changes only when the commit does, and then one object follows.
+COMMIT := $(or $(if $(wildcard .git),$(shell git describe --always --dirty --exclude='*')),unknown)
+.PHONY: check-commit
+$(BUILD)/commit: check-commit
+	@mkdir -p $(@D)
+	@echo $(COMMIT) | cmp -s - $@ || echo $(COMMIT) >$@
+$(BUILD)/obj/harness/measure/machine.o: $(BUILD)/commit
+$(BUILD)/obj/harness/measure/machine.o: HARNESS_INCLUDES += -DCOMMIT='"$(COMMIT)"'
+
+# Plug-ins call the library in the executable, so all of it is linked and exported.
+$(BUILD)/filterlab: $(HARNESS_OBJECTS) $(LIB_OBJECTS)
+	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) -rdynamic $^ $(HARNESS_LIBS) -o $@
 
 -include $(HARNESS_OBJECTS:.o=.d)

@@ -1,0 +1,59 @@
+/* filterlab gen: a dataset's keys, or its absent probes, one a line. */
+#include "datasets/datasets.h"
+#include "harness/cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { CHUNK_KEYS = 4096 };
+
+static void append_lines(GString *text, fl_batch keys) {
+    for (size_t i = 0; i < keys.count; i++) {
+        if (keys.kind == FL_KEYS_BYTES) {
+            g_string_append_len(text, keys.bytes[i].data, (gssize)keys.bytes[i].size);
+        } else {
+            char digits[24];
+            g_string_append_len(text, digits,
+                                snprintf(digits, sizeof digits, "%" PRIu64, keys.u64[i]));
+        }
+        g_string_append_c(text, '\n');
+    }
+}
+
+static void print_keys(const key_source *source, uint64_t first, uint64_t count) {
+    g_autoptr(key_buffer) buffer = key_buffer_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint64_t done = 0; done < count && !ferror(stdout); done += CHUNK_KEYS) {
+        append_lines(g_string_truncate(text, 0),
+                     key_source_range(source, first + done, MIN(count - done, CHUNK_KEYS), buffer));
+        fwrite(text->str, 1, text->len, stdout);
+    }
+}
+
+exit_status command_gen(cli_call *call, GError **error) {
+    g_autofree char *count_text = NULL;
+    g_autofree char *seed_text = NULL;
+    gboolean misses = FALSE;
+    const GOptionEntry entries[] = {
+        CLI_TEXT("count", 'n', &count_text, "N", "How many to print, such as 10M"),
+        CLI_FLAG("misses", 0, &misses, "Print absent probes, of the same shape as the keys"),
+        CLI_TEXT("seed", 0, &seed_text, "S", "Seed of the data (1)"),
+        {0}};
+    uint64_t count = 0;
+    uint64_t seed = CLI_DEFAULT_SEED;
+    if (!cli_parse(call, entries, NULL, error) || !cli_count("-n", count_text, 1, &count, error) ||
+        !cli_count("--seed", seed_text, 0, &seed, error)) {
+        return EXIT_USAGE;
+    }
+    if (call->argc != 1 || !count_text) {
+        cli_fail(error, "gen needs one dataset and -n, as in 'filterlab gen orders -n 1M'");
+        return EXIT_USAGE;
+    }
+    const dataset *set = dataset_find(call->argv[0], error);
+    g_autoptr(key_source) source = set ? key_source_new_dataset(set, count, seed, error) : NULL;
+    if (!source) {
+        return EXIT_USAGE;
+    }
+    print_keys(source, misses ? KEY_ABSENT : 0, count);
+    return EXIT_DONE;
+}

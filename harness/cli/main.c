@@ -1,0 +1,69 @@
+/* The filterlab command: finds the subcommand in one table and runs it. */
+#include "harness/cli/cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const cli_command commands[] = {
+    {"list", command_list, NULL, "Show the variants, their parameters, and the datasets"},
+    {"gen", command_gen, "DATASET", "Print a dataset's keys, or its absent probes"},
+};
+
+static void print_help(FILE *out) {
+    fputs("Usage: filterlab COMMAND [OPTION...]\n\n"
+          "Measures membership filters on your keys.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\n'filterlab COMMAND --help' lists a command's options.\n", out);
+}
+
+static exit_status run_command(int argc, char **argv) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[0], commands[i].name) == 0) {
+            g_autoptr(GError) error = NULL;
+            cli_call call = {.command = &commands[i], .argc = argc, .argv = argv};
+            exit_status status = commands[i].run(&call, &error);
+            if (error) {
+                cli_say("%s", error->message);
+            }
+            return status;
+        }
+    }
+    cli_say("unknown command '%s'; 'filterlab --help' lists the commands", argv[0]);
+    return EXIT_USAGE;
+}
+
+static exit_status dispatch(int argc, char **argv) {
+    static const char *const help_words[] = {"help", "--help", "-h", NULL};
+    if (argc == 0) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("filterlab " FL_VERSION);
+        return EXIT_DONE;
+    }
+    if (!g_strv_contains(help_words, argv[0])) {
+        return run_command(argc, argv);
+    }
+    if (argc > 1) {
+        return run_command(2, (char *[]){argv[1], "--help", NULL});
+    }
+    print_help(stdout);
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv) {
+    /* Only the character set follows the locale: numbers keep their decimal point. */
+    setlocale(LC_CTYPE, "");
+    exit_status status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        cli_say("cannot write the output: %s", g_strerror(errno));
+        return EXIT_USAGE;
+    }
+    return (int)status;
+}

@@ -1,0 +1,83 @@
+/* The measuring engine: one set of keys and one target, through a list of filters, into rows.
+ *
+ *     g_autoptr(results) record = measure_new_record(options.isa, seed);
+ *     g_autoptr(measure_keys) keys = measure_keys_new(source, &error);
+ *     measure_case(keys, 0.01, filters, count, &options, record, &error);
+ *
+ * docs/bench.md gives the method.
+ */
+#ifndef HARNESS_MEASURE_H
+#define HARNESS_MEASURE_H
+
+#include "datasets/datasets.h"
+#include "harness/results/results.h"
+
+#include <signal.h>
+
+#define MEASURE_ERROR (measure_error_quark())
+GQuark measure_error_quark(void);
+enum { MEASURE_ERROR_STOPPED };
+
+typedef struct measure_filter {
+    const char *spec; /* as fl_config.filter takes it; names the row */
+    double fpr;       /* sizes this filter if not 0; its row still carries the case's target */
+} measure_filter;
+
+#define MEASURE_ALL_OPS ((1U << OP_END) - 1)
+#define MEASURE_ALL_CALLS ((1U << CALL_END) - 1)
+#define MEASURE_WHOLE_SET UINT64_MAX /* a batch size: as many keys as the set has */
+enum { MEASURE_MAX_BATCH_SIZES = 8 };
+
+/* Keys a batch call. The list ends at the first 0. */
+typedef struct measure_batches {
+    uint64_t sizes[MEASURE_MAX_BATCH_SIZES];
+} measure_batches;
+
+/* Start from measure_defaults(). */
+typedef struct measure_options {
+    const fl_registry *registry;
+    fl_isa isa;
+    uint64_t seed; /* of the order of samples and the choice of timed probes */
+
+    uint64_t probes; /* absent keys for the false-positive rate; 0 chooses from the target */
+    uint64_t grow;   /* a filter that can grow starts with room for 1/grow of the keys */
+
+    unsigned ops;   /* bits 1 << result_op; 0 times nothing */
+    unsigned calls; /* bits 1 << result_call */
+    measure_batches insert_batches;
+    measure_batches batches; /* of queries and removals */
+    unsigned samples;        /* of each timing */
+    unsigned build_samples;  /* of batch inserts; 0 takes fewer as the set gets larger */
+    size_t sample_keys;      /* the least number of keys that a sample times */
+    bool floor;              /* also time random reads of a table of each filter's size */
+
+    /* Both optional, and used only while no clock runs. `done` goes from 0 to 1 in each case. */
+    void (*progress)(double done, void *context);
+    void *progress_context;
+    const volatile sig_atomic_t *stop;
+} measure_options;
+
+/* Every operation in both calls: inserts in one batch, queries and removals 1,024 keys a call. */
+measure_options measure_defaults(void);
+
+/* An empty record, not yet complete, that describes this build and machine. */
+results *measure_new_record(fl_isa isa, uint64_t seed);
+
+/* Every key of a source, in memory. It can serve many cases; the source must outlive it. */
+typedef struct measure_keys measure_keys;
+
+measure_keys *measure_keys_new(const key_source *source, GError **error);
+void measure_keys_free(measure_keys *keys);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(measure_keys, measure_keys_free)
+
+/* Fails at once, with the figure, if a case would not fit in memory, keys included. */
+bool measure_fits(const key_source *source, double fpr, const measure_filter *filters, size_t count,
+                  const measure_options *options, GError **error);
+
+/* Adds one row for each filter, in order, and with options->floor one floor for each size of
+ * table among them. A filter that cannot serve the case, or refuses a key, gets a skipped row; one
+ * that loses a key is not timed. Adds nothing when it fails: short of memory, or stopped. */
+bool measure_case(const measure_keys *keys, double fpr, const measure_filter *filters, size_t count,
+                  const measure_options *options, results *record, GError **error);
+
+#endif
