@@ -1,7 +1,7 @@
 /* The measuring engine: one set of keys and one target, through a list of filters, into rows.
  *
  *     g_autoptr(results) record = measure_new_record(options.isa, seed);
- *     g_autoptr(measure_keys) keys = measure_keys_new(source, &error);
+ *     g_autoptr(measure_keys) keys = measure_keys_new(source, key_source_count(source), &error);
  *     measure_case(keys, 0.01, filters, count, &options, record, &error);
  *
  * docs/bench.md gives the method.
@@ -63,16 +63,21 @@ measure_options measure_defaults(void);
 /* An empty record, not yet complete, that describes this build and machine. */
 results *measure_new_record(fl_isa isa, uint64_t seed);
 
-/* Every key of a source, in memory. It can serve many cases; the source must outlive it. */
+/* The first `count` keys of a source, in memory, for any number of cases. The source must outlive
+ * them. */
 typedef struct measure_keys measure_keys;
 
-measure_keys *measure_keys_new(const key_source *source, GError **error);
+measure_keys *measure_keys_new(const key_source *source, uint64_t count, GError **error);
 void measure_keys_free(measure_keys *keys);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(measure_keys, measure_keys_free)
 
 /* Fails at once, with the figure, if a case would not fit in memory, keys included. */
-bool measure_fits(const key_source *source, double fpr, const measure_filter *filters, size_t count,
-                  const measure_options *options, GError **error);
+bool measure_fits(const key_source *source, uint64_t keys, double fpr,
+                  const measure_filter *filters, size_t count, const measure_options *options,
+                  GError **error);
+
+/* About how many keys a case passes to each filter, to weigh one case against another. */
+double measure_work(uint64_t keys, double fpr, const measure_options *options);
 
 /* Adds one row for each filter, in order, and with options->floor one floor for each size of
  * table among them. A filter that cannot serve the case, or refuses a key, gets a skipped row; one
