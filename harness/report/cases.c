@@ -31,7 +31,7 @@ char *case_title(const result_row *row) {
     g_autofree char *dataset = text_shorten(row->dataset, 70);
     return g_strdup_printf("%s, %s %s%s%s", dataset, text_count(row->keys).text,
                            row->keys == 1 ? "key" : "keys", row->target_fpr > 0 ? ", target " : "",
-                           row->target_fpr > 0 ? text_rate(row->target_fpr).text : "");
+                           row->target_fpr > 0 ? text_target(row->target_fpr).text : "");
 }
 
 /* The target binds the average over builds, so one build gets three deviations and a tenth. */

@@ -20,4 +20,10 @@ typedef struct report_options {
 char *report_write(const results *const *records, size_t count, const report_options *options,
                    GError **error);
 
+/* Whether two runs' times can be compared, as far as their records show, and what to say if not. */
+bool report_same_machine(const result_run *a, const result_run *b);
+#define REPORT_MIXED_MACHINES                                                                      \
+    "The runs come from different machines or instruction sets, so their times cannot be "         \
+    "compared. Sizes and rates can."
+
 #endif

@@ -152,9 +152,15 @@ short_text text_plain(double value) {
     return formatted("%.6g", value, "");
 }
 
+/* Percentages with many zeros are harder to read than powers of ten. */
+static short_text formatted_rate(const char *format, double rate) {
+    return rate < 0.9995e-5 ? formatted(format, rate, "") : formatted(format, rate * 100, "%");
+}
+
 short_text text_rate(double rate) {
-    if (rate < 0.9995e-5) {
-        return formatted("%.3g", rate, "");
-    }
-    return formatted("%.3g", rate * 100, "%");
+    return formatted_rate("%.3g", rate);
+}
+
+short_text text_target(double rate) {
+    return formatted_rate("%.9g", rate);
 }

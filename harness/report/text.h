@@ -30,5 +30,6 @@ short_text text_bytes(uint64_t bytes); /* 512 B, 1.26 MiB */
 short_text text_real(double value);    /* three significant digits: 0.912, 10.5, 1234 */
 short_text text_plain(double value);   /* no trailing zeros: 0.5, 20 */
 short_text text_rate(double rate);     /* 1%, 0.0987%, 1e-06 */
+short_text text_target(double rate);   /* the same with all its digits: 0.390625% */
 
 #endif

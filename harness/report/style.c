@@ -1,0 +1,37 @@
+/* A filter's colour and marker, the same in every chart and run.
+ *
+ * A built-in variant takes both from its place in the registry, and its marker is filled. With
+ * other parameters or another hash it keeps the colour and shape, hollow. A plug-in's come from a
+ * hash of its name, hollow too. So a filled marker always means one variant at its defaults.
+ */
+#include "harness/report/chart.h"
+
+#include "filterlab.h"
+
+#include <string.h>
+
+/* From Okabe and Ito's and Paul Tol's palettes for colour-blind readers, less the palest. Nine
+ * colours and five shapes pair off differently for the first 45 variants. */
+static const unsigned colours[] = {0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00,
+                                   0x56B4E9, 0x332288, 0x999933, 0x882255};
+
+/* Circle, square, triangle, diamond, triangle down. Each hollow form is one less. */
+static const int filled_markers[] = {7, 5, 9, 13, 11};
+
+chart_style chart_style_of(const char *label) {
+    g_autofree char *name = g_strndup(label, strcspn(label, ":,"));
+    const fl_registry *registry = fl_builtin_registry();
+    size_t place = 0;
+    while (place < registry->count && !g_str_equal(registry->variants[place]->name, name)) {
+        place++;
+    }
+    bool plain = place < registry->count && g_str_equal(name, label);
+    if (place == registry->count) {
+        place = g_str_hash(name);
+    }
+    return (chart_style){
+        .colour = colours[place % G_N_ELEMENTS(colours)],
+        .marker = filled_markers[place % G_N_ELEMENTS(filled_markers)] - (plain ? 0 : 1),
+        .dash = plain ? 1 : 2,
+    };
+}
