@@ -14,6 +14,7 @@ BASE_LDFLAGS = -pthread $(SANITIZE:%=-fsanitize=%)
 
 include mk/library.mk
 include mk/harness.mk
+include mk/embed.mk
 include mk/test.mk
 
 all: lib $(BUILD)/filterlab

@@ -8,5 +8,5 @@ plot for [b = first:last] data index b using col_ratio:(owner(b) + column(col_sh
          with xerrorbars ls owner(b) dt solid pt -1, \
      for [b = first:last] data index b using col_ratio:(owner(b) + column(col_shift)) \
          with points ls owner(b) ps 0.8 * dot, \
-     for [b = first:last] data index b using (column(col_flagged) ? column(col_ratio) : NaN):(owner(b) + column(col_shift)) \
+     for [b = first:last] data index b using (column(col_flagged) > 0 ? column(col_ratio) : NaN):(owner(b) + column(col_shift)) \
          with points pt 6 ps 1.9 * dot lw 1.2 lc rgb alarm

@@ -38,6 +38,7 @@ struct cli_call {
 exit_status command_list(cli_call *call, GError **error);
 exit_status command_gen(cli_call *call, GError **error);
 exit_status command_bench(cli_call *call, GError **error);
+exit_status command_report(cli_call *call, GError **error);
 
 /* ---- Options --------------------------------------------------------------------------------- */
 

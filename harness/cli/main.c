@@ -9,6 +9,7 @@
 static const cli_command commands[] = {
     {"list", command_list, NULL, "Show the variants, their parameters, and the datasets"},
     {"gen", command_gen, "DATASET", "Print a dataset's keys, or its absent probes"},
+    {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
 };
 
 static void print_help(FILE *out) {
