@@ -57,6 +57,7 @@ typedef void (*key_note_fn)(const char *message, void *context);
 typedef struct key_options {
     char *column;
     unsigned field; /* from 1 */
+    char delimiter; /* 0: found in the header or the first row */
     char *encoding;
     gboolean trim;
     fl_key_kind kind;
@@ -64,7 +65,7 @@ typedef struct key_options {
     void *note_context;
 } key_options;
 
-/* --column, --field, --encoding, --trim and --key-type, stored in `options` when parsed. */
+/* --column, --field, --delimiter, --encoding, --trim and --key-type, parsed into `options`. */
 GOptionGroup *key_options_group(key_options *options);
 void key_options_clear(key_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(key_options, key_options_clear)
@@ -121,7 +122,7 @@ key_set *key_set_read(const char *const *paths, const key_options *options, GErr
  * Any number of threads may fetch at once, each into its own buffer. */
 typedef struct key_source key_source;
 
-key_source *key_source_new_dataset(const dataset *dataset, uint64_t count, uint64_t seed,
+key_source *key_source_new_dataset(const dataset *data, uint64_t count, uint64_t seed,
                                    GError **error);
 
 /* Without `absent_paths` (NULL) the probes are derived from the keys and `seed`. */

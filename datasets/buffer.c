@@ -1,0 +1,66 @@
+#include "datasets/buffer.h"
+
+key_buffer *key_buffer_new(void) {
+    return g_new0(key_buffer, 1);
+}
+
+void key_buffer_free(key_buffer *buffer) {
+    if (buffer) {
+        g_free(buffer->items);
+        g_free(buffer->text);
+        g_free(buffer);
+    }
+}
+
+void key_buffer_reset(key_buffer *buffer, fl_key_kind kind) {
+    buffer->kind = kind;
+    buffer->count = 0;
+    buffer->text_size = 0;
+}
+
+static size_t grown(size_t room, size_t needed) {
+    return needed <= room ? room : MAX(needed, room + room / 2);
+}
+
+static void point_keys_at_text(key_buffer *buffer) {
+    fl_key *keys = buffer->items;
+    const char *text = buffer->text;
+    for (size_t i = 0; i < buffer->count; i++) {
+        keys[i].data = text;
+        text += keys[i].size;
+    }
+}
+
+bool key_buffer_reserve(key_buffer *buffer, size_t keys, size_t text, GError **error) {
+    const bool has_text = buffer->kind == FL_KEYS_BYTES;
+    const size_t item_size = has_text ? sizeof(fl_key) : sizeof(uint64_t);
+    const size_t item_room = grown(buffer->item_room, (buffer->count + keys) * item_size);
+    /* The spare byte keeps empty keys from having a null pointer. */
+    const size_t text_room = grown(buffer->text_room, has_text ? buffer->text_size + text + 1 : 0);
+    const size_t moved = (item_room > buffer->item_room ? item_room : 0) +
+                         (text_room > buffer->text_room ? text_room : 0);
+    if (moved && error) {
+        g_autofree char *job = g_strdup_printf("Holding more than %zu keys", buffer->count);
+        if (!memory_check(moved, job, error)) {
+            return false;
+        }
+    }
+    if (item_room > buffer->item_room) {
+        buffer->items = g_realloc(buffer->items, item_room);
+        buffer->item_room = item_room;
+    }
+    if (text_room > buffer->text_room) {
+        buffer->text = g_realloc(buffer->text, text_room);
+        buffer->text_room = text_room;
+        point_keys_at_text(buffer);
+    }
+    return true;
+}
+
+size_t keys_text_size(fl_batch keys) {
+    size_t size = 0;
+    for (size_t i = 0; keys.kind == FL_KEYS_BYTES && i < keys.count; i++) {
+        size += keys.bytes[i].size;
+    }
+    return size;
+}

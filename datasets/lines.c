@@ -1,0 +1,148 @@
+#include "datasets/lines.h"
+
+#include "datasets/options.h"
+
+enum {
+    READ_SIZE = 128 << 10, /* stays in the second-level cache from the read to the last use */
+    BLOCK = 128
+};
+
+lines *lines_new(input *in, bool raw) {
+    lines *text = g_new0(lines, 1);
+    text->in = in;
+    text->room = 2 * (size_t)READ_SIZE;
+    text->data = g_malloc(text->room);
+    text->cursor = (line_cursor){.next = text->data, .end = text->data, .raw = raw};
+    return text;
+}
+
+void lines_free(lines *text) {
+    if (text) {
+        input_close(text->in);
+        g_clear_error(&text->fault);
+        g_free(text->data);
+        g_free(text);
+    }
+}
+
+/* The loops over a BLOCK have no exit and a fixed length, so compilers vectorise them. */
+static const char *skip_ascii(const char *at, const char *end) {
+    for (; end - at >= BLOCK; at += BLOCK) {
+        uint8_t high_or_nul = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            high_or_nul |= (uint8_t)(at[i] | (at[i] - 1));
+        }
+        if (high_or_nul & 0x80) {
+            break;
+        }
+    }
+    return at;
+}
+
+static uint8_t is_lone_return(const char *at) {
+    return (uint8_t)((at[0] == '\r') & (at[1] != '\n'));
+}
+
+/* The last byte is not looked at: it is a line feed, or one may yet follow it. */
+static const char *find_lone_return(const char *at, const char *end) {
+    at = memchr(at, '\r', (size_t)(end - at));
+    for (; at && end - at > BLOCK; at += BLOCK) {
+        uint8_t found = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            found |= is_lone_return(at + i);
+        }
+        if (found) {
+            break;
+        }
+    }
+    for (; at && end - at > 1; at++) {
+        if (is_lone_return(at)) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+/* The first byte that text may not have, or `end`. */
+static const char *find_fault(const char *start, const char *end) {
+    const char *fault = NULL;
+    const char *rest = skip_ascii(start, end);
+    g_utf8_validate_len(rest, (size_t)(end - rest), &fault);
+    const char *lone_return = find_lone_return(start, fault < end ? fault + 1 : end);
+    return lone_return ? lone_return : fault;
+}
+
+static GError *explain_fault(char byte) {
+    const char *message = "the text is not UTF-8; name its encoding, such as --encoding "
+                          "windows-1252 or --encoding UTF-16, or take it raw with --encoding bytes";
+    if (byte == '\0') {
+        message = "a NUL byte; use --encoding UTF-16 for Windows' \"Unicode\" text, or --encoding "
+                  "bytes for binary keys";
+    } else if (byte == '\r') {
+        message = "a carriage return with no line feed after it; if it ends a line, convert the "
+                  "file with tr '\\r' '\\n', and if it is part of a key, use --encoding bytes";
+    }
+    return g_error_new_literal(KEYS_ERROR, KEYS_ERROR_INPUT, message);
+}
+
+/* Offers the whole lines in the first `size` bytes, up to the first faulty one. */
+static void offer(lines *text, size_t size) {
+    const char *end = text->data + size;
+    const char *fault = text->cursor.raw ? end : find_fault(text->data, end);
+    if (fault < end) {
+        text->fault = explain_fault(*fault);
+        const char *last = memrchr(text->data, '\n', (size_t)(fault - text->data));
+        end = last ? last + 1 : text->data;
+    }
+    text->cursor.end = end;
+}
+
+/* A line that never ends is more often a wrong encoding or line ending than a long key. */
+static GError *explain_long_line(const lines *text) {
+    const char *end = text->data + text->size;
+    const char *fault = text->cursor.raw ? end : find_fault(text->data, end);
+    const int cut_character = 4;
+    return end - fault >= cut_character
+               ? explain_fault(*fault)
+               : g_error_new_literal(KEYS_ERROR, KEYS_ERROR_LIMIT, TOO_LONG_MESSAGE);
+}
+
+/* Reads once. False at the end of the input. */
+static bool read_more(lines *text) {
+    if (text->room - text->size < READ_SIZE) {
+        text->room *= 2;
+        text->data = g_realloc(text->data, text->room);
+        text->cursor.next = text->cursor.end = text->data;
+    }
+    char *fresh = text->data + text->size;
+    gssize size = input_read(text->in, fresh, READ_SIZE, &text->fault);
+    if (size == 0 && text->size > 0) {
+        fresh[size++] = '\n';
+    }
+    if (size > 0) {
+        text->size += (size_t)size;
+        const char *last = memrchr(fresh, '\n', (size_t)size);
+        if (last) {
+            offer(text, (size_t)(last + 1 - text->data));
+        } else if (text->size > KEY_MAX_SIZE + sizeof BYTE_ORDER_MARK) {
+            text->fault = explain_long_line(text);
+        }
+    }
+    return size != 0;
+}
+
+bool lines_refill(lines *text, GError **error) {
+    text->size -= (size_t)(text->cursor.end - text->data);
+    memmove(text->data, text->cursor.end, text->size);
+    text->cursor.next = text->cursor.end = text->data;
+    while (text->cursor.next == text->cursor.end) {
+        if (text->fault) {
+            g_propagate_error(error, g_steal_pointer(&text->fault));
+            return false;
+        }
+        if (!read_more(text)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,259 @@
+/* The key-file reader: input.c gives bytes, lines.c lines and table.c cells. This file goes through
+ * the files, and makes keys of the lines or cells. */
+#include <inttypes.h>
+
+#include "datasets/lines.h"
+#include "datasets/options.h"
+#include "datasets/spaces.h"
+#include "datasets/table.h"
+
+enum { BATCH = 2048 };
+
+#define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
+
+struct key_reader {
+    const key_options *options;
+    bool raw;
+    const char *const *paths; /* those not yet opened */
+    const char *memory_path[2];
+    fl_key memory;
+
+    char *file;
+    lines *text;
+    table *csv;
+    uint64_t empty_cells;
+    bool noted_spaces, noted_rounding;
+
+    bool ended;
+    GError *failure; /* held back until the keys before it have been given */
+
+    size_t count;
+    fl_key header;
+    fl_key keys[BATCH], rows[BATCH];
+    uint64_t integers[BATCH], line_numbers[BATCH];
+};
+
+key_reader *key_reader_new(const char *const *paths, const key_options *options) {
+    key_reader *reader = g_new0(key_reader, 1);
+    reader->options = options;
+    reader->raw = options->encoding && g_ascii_strcasecmp(options->encoding, "bytes") == 0;
+    reader->paths = paths_or_stdin(paths);
+    return reader;
+}
+
+key_reader *key_reader_new_from_memory(const char *name, const void *data, size_t size,
+                                       const key_options *options) {
+    key_reader *reader = key_reader_new(NULL, options);
+    reader->memory_path[0] = name;
+    reader->paths = reader->memory_path;
+    reader->memory = (fl_key){data, size};
+    return reader;
+}
+
+static void close_file(key_reader *reader) {
+    g_clear_pointer(&reader->text, lines_free);
+    g_clear_pointer(&reader->csv, table_free);
+    g_clear_pointer(&reader->file, g_free);
+}
+
+void key_reader_free(key_reader *reader) {
+    if (reader) {
+        close_file(reader);
+        g_clear_error(&reader->failure);
+        g_free(reader);
+    }
+}
+
+/* ---- From text to a key ---------------------------------------------------------------------- */
+
+/* Such as 1.23457E+17. The first test turns nearly every key away. */
+static inline bool looks_rounded(fl_key key) {
+    const char *text = key.data;
+    return key.size >= 5 && G_UNLIKELY(text[key.size - 3] == '+') && key.size < 32 &&
+           g_ascii_tolower(text[key.size - 4]) == 'e' && g_ascii_isdigit(text[0]) &&
+           strspn(text, "0123456789.,") == key.size - 4 && g_ascii_isdigit(text[key.size - 1]);
+}
+
+static bool parse_integer(fl_key text, uint64_t *integer) {
+    const unsigned char *digits = text.data;
+    const size_t always_fit = MIN(text.size, 19);
+    uint64_t value = 0;
+    bool valid = true;
+    for (size_t i = 0; i < always_fit; i++) {
+        const unsigned digit = digits[i] - (unsigned)'0';
+        valid &= digit <= 9;
+        value = value * 10 + digit;
+    }
+    for (size_t i = always_fit; valid && i < text.size; i++) {
+        valid = g_ascii_isdigit(digits[i]) && g_uint64_checked_mul(&value, value, 10) &&
+                g_uint64_checked_add(&value, value, digits[i] - (unsigned)'0');
+    }
+    *integer = value;
+    return valid;
+}
+
+static bool refuse_integer(key_reader *reader, fl_key text, uint64_t line) {
+    g_autofree char *quoted = key_quote(text);
+    return key_fail(&reader->failure, reader->file, line, "%s %s", quoted,
+                    looks_rounded(text)
+                        ? ROUNDED_ADVICE
+                        : "is not a whole number from 0 to 2^64 - 1, as --key-type u64 requires");
+}
+
+static void note_once(const key_reader *reader, bool *noted, fl_key key, uint64_t line,
+                      const char *remark) {
+    if (!*noted) {
+        *noted = true;
+        g_autofree char *quoted = key_quote(key);
+        key_note(reader->options, "%s, line %" PRIu64 ": %s %s", reader->file, line, quoted,
+                 remark);
+    }
+}
+
+static inline bool is_graphic_ascii(unsigned char byte) {
+    return byte > ' ' && byte < 0x80;
+}
+
+static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
+    const fl_key trimmed = trim_spaces(key, !reader->raw);
+    if (reader->options->trim || reader->options->kind != FL_KEYS_BYTES) {
+        return trimmed;
+    }
+    if (trimmed.size < key.size) {
+        note_once(reader, &reader->noted_spaces, key, line,
+                  "has spaces at its ends, which count as part of a key; --trim drops them");
+    }
+    return key;
+}
+
+G_ALWAYS_INLINE static inline bool add_row(key_reader *reader, table_row row) {
+    const unsigned char *text = row.cell.data;
+    if (row.cell.size &&
+        !(is_graphic_ascii(text[0]) && is_graphic_ascii(text[row.cell.size - 1]))) {
+        row.cell = settle_spaces(reader, row.cell, row.line);
+    }
+    if (row.cell.size == 0) {
+        reader->empty_cells += reader->csv != NULL;
+        return true;
+    }
+    if (row.text.size > KEY_MAX_SIZE) {
+        return key_fail(&reader->failure, reader->file, row.line, TOO_LONG_MESSAGE);
+    }
+    if (reader->options->kind != FL_KEYS_BYTES) {
+        if (!parse_integer(row.cell, &reader->integers[reader->count])) {
+            return refuse_integer(reader, row.cell, row.line);
+        }
+    } else if (looks_rounded(row.cell)) {
+        note_once(reader, &reader->noted_rounding, row.cell, row.line, ROUNDED_ADVICE);
+    }
+    const size_t place = reader->count++;
+    reader->keys[place] = row.cell;
+    reader->rows[place] = row.text;
+    reader->line_numbers[place] = row.line;
+    return true;
+}
+
+/* ---- Batches --------------------------------------------------------------------------------- */
+
+static void take_lines(key_reader *reader) {
+    line_cursor cursor = reader->text->cursor; /* a copy can stay in registers */
+    fl_key line;
+    while (reader->count < BATCH && line_take(&cursor, &line) &&
+           add_row(reader, (table_row){line, line, cursor.number})) {
+    }
+    reader->text->cursor = cursor;
+}
+
+static void take_rows(key_reader *reader) {
+    line_cursor *cursor = &reader->text->cursor;
+    fl_key line;
+    table_forget_rows(reader->csv);
+    while (!reader->failure && reader->count < BATCH && line_take(cursor, &line)) {
+        table_row row;
+        const table_result result =
+            table_take(reader->csv, line, cursor->number, &row, &reader->failure);
+        if (result == TABLE_HEADER) {
+            reader->header = row.text;
+        } else if (result == TABLE_ROW) {
+            add_row(reader, row);
+        }
+    }
+}
+
+static bool is_named_as_table(const char *path) {
+    g_autofree char *name = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(name, ".gz")) {
+        *strrchr(name, '.') = '\0';
+    }
+    return g_str_has_suffix(name, ".csv") || g_str_has_suffix(name, ".tsv");
+}
+
+static void open_file(key_reader *reader, const char *path) {
+    const key_options *options = reader->options;
+    const bool has_cells = options->column || options->field;
+    if ((options->column && options->field) || (options->delimiter && !has_cells) ||
+        (options->column && !*options->column)) {
+        g_set_error(&reader->failure, KEYS_ERROR, KEYS_ERROR_USAGE,
+                    "choose a table's keys with one of --column NAME and --field N");
+        return;
+    }
+    reader->file = g_str_equal(path, "-") ? g_strdup("stdin") : g_filename_display_name(path);
+    input *in = input_open(path, reader->memory_path[0] ? &reader->memory : NULL,
+                           reader->raw ? NULL : options->encoding, &reader->failure);
+    if (!in) {
+        g_prefix_error(&reader->failure, "%s: ", reader->file);
+        return;
+    }
+    reader->text = lines_new(in, reader->raw);
+    reader->csv = has_cells || is_named_as_table(path) ? table_new(options, reader->file) : NULL;
+    reader->empty_cells = 0;
+}
+
+static void end_file(key_reader *reader) {
+    if (reader->failure) {
+        g_prefix_error(&reader->failure, "%s, line %" PRIu64 ": ", reader->file,
+                       reader->text->cursor.number + 1);
+    } else if (reader->csv && table_finish(reader->csv, &reader->failure) && reader->empty_cells) {
+        key_note(reader->options, "%s: skipped %" PRIu64 " empty cell%s", reader->file,
+                 reader->empty_cells, reader->empty_cells == 1 ? "" : "s");
+    }
+    close_file(reader);
+}
+
+static void advance(key_reader *reader) {
+    lines *text = reader->text;
+    if (!text && !*reader->paths) {
+        reader->ended = true;
+    } else if (!text) {
+        open_file(reader, *reader->paths++);
+    } else if (text->cursor.next == text->cursor.end && !lines_refill(text, &reader->failure)) {
+        end_file(reader);
+    } else if (reader->csv) {
+        take_rows(reader);
+    } else {
+        take_lines(reader);
+    }
+}
+
+bool key_reader_next(key_reader *reader, key_rows *rows, GError **error) {
+    reader->count = 0;
+    reader->header = (fl_key){0};
+    while (!reader->ended && !reader->failure) {
+        advance(reader);
+        if (reader->count || reader->header.size) {
+            *rows = (key_rows){.keys = reader->options->kind == FL_KEYS_BYTES
+                                           ? fl_batch_bytes(reader->keys, reader->count)
+                                           : fl_batch_u64(reader->integers, reader->count),
+                               .rows = reader->rows,
+                               .lines = reader->line_numbers,
+                               .header = reader->header,
+                               .file = reader->file};
+            return true;
+        }
+    }
+    reader->ended = true;
+    if (reader->failure) {
+        g_propagate_error(error, g_steal_pointer(&reader->failure));
+    }
+    return false;
+}

@@ -1,0 +1,159 @@
+/* An exact set: the keys in order of arrival, and an open-addressed table of their places. A slot
+ * also holds the top of its key's hash, so a search rarely reads a key that is not its own. */
+#include "datasets/set.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "datasets/buffer.h"
+
+enum {
+    PLACE_BITS = 40,
+    GROUP = 64 /* keys hashed, and their slots prefetched, before any is searched for */
+};
+
+static const uint64_t place_mask = (UINT64_C(1) << PLACE_BITS) - 1;
+
+struct key_set {
+    key_buffer *keys;
+    uint64_t *slots; /* 0, or the hash's top bits over the key's place + 1 */
+    size_t slot_count;
+    uint64_t seed; /* random, so that no file can be made to collide; results never depend on it */
+};
+
+static uint64_t hash_key(const fl_batch *keys, size_t i, uint64_t seed) {
+    if (keys->kind == FL_KEYS_BYTES) {
+        return XXH3_64bits_withSeed(keys->bytes[i].data, keys->bytes[i].size, seed);
+    }
+    const uint64_t bytes = GUINT64_TO_LE(keys->u64[i]);
+    return XXH3_64bits_withSeed(&bytes, sizeof bytes, seed);
+}
+
+uint64_t keys_hash_sum(fl_batch keys) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        sum += hash_key(&keys, i, keys.kind);
+    }
+    return sum;
+}
+
+key_set *key_set_new(fl_key_kind kind) {
+    key_set *set = g_new0(key_set, 1);
+    set->keys = key_buffer_new();
+    key_buffer_reset(set->keys, kind);
+    set->slot_count = 16;
+    set->slots = g_new0(uint64_t, set->slot_count);
+    set->seed = (uint64_t)g_random_int() << 32 | g_random_int();
+    return set;
+}
+
+void key_set_free(key_set *set) {
+    if (set) {
+        key_buffer_free(set->keys);
+        g_free(set->slots);
+        g_free(set);
+    }
+}
+
+fl_batch key_set_keys(const key_set *set) {
+    return key_buffer_keys(set->keys);
+}
+
+/* Hashes the group that starts at `first`, and returns its end. */
+static size_t hash_group(const key_set *set, const fl_batch *keys, size_t first, uint64_t *hashes) {
+    const size_t end = MIN(first + GROUP, keys->count);
+    for (size_t i = first; i < end; i++) {
+        hashes[i - first] = hash_key(keys, i, set->seed);
+        __builtin_prefetch(&set->slots[hashes[i - first] & (set->slot_count - 1)]);
+    }
+    return end;
+}
+
+static bool holds_at(const key_set *set, uint64_t place, const fl_batch *keys, size_t i) {
+    const fl_batch held = key_set_keys(set);
+    if (held.kind != FL_KEYS_BYTES) {
+        return held.u64[place] == keys->u64[i];
+    }
+    const fl_key key = keys->bytes[i];
+    return held.bytes[place].size == key.size &&
+           memcmp(held.bytes[place].data, key.data, key.size) == 0;
+}
+
+/* The slot that holds key i, or else the empty one where it belongs. */
+static inline uint64_t *search(const key_set *set, const fl_batch *keys, size_t i, uint64_t hash) {
+    for (uint64_t at = hash;; at++) {
+        uint64_t *slot = &set->slots[at & (set->slot_count - 1)];
+        if (*slot == 0 ||
+            ((*slot ^ hash) <= place_mask && holds_at(set, (*slot & place_mask) - 1, keys, i))) {
+            return slot;
+        }
+    }
+}
+
+static uint64_t slot_value(uint64_t hash, size_t place) {
+    return (hash & ~place_mask) | (place + 1);
+}
+
+/* Keeps the table at most two thirds full with `count` keys in it. */
+static bool fit_table(key_set *set, size_t count, GError **error) {
+    size_t slot_count = set->slot_count;
+    while (count > slot_count / 3 * 2) {
+        slot_count *= 2;
+    }
+    if (slot_count == set->slot_count) {
+        return true;
+    }
+    g_autofree char *job = g_strdup_printf("Holding more than %zu keys", set->keys->count);
+    if (!memory_check((slot_count - set->slot_count) * sizeof(uint64_t), job, error)) {
+        return false;
+    }
+    g_free(set->slots);
+    set->slots = g_new0(uint64_t, slot_count);
+    set->slot_count = slot_count;
+
+    const fl_batch held = key_set_keys(set);
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < held.count;) {
+        for (const size_t end = hash_group(set, &held, i, hashes); i < end; i++) {
+            *search(set, &held, i, hashes[i % GROUP]) = slot_value(hashes[i % GROUP], i);
+        }
+    }
+    return true;
+}
+
+bool key_set_add(key_set *set, fl_batch keys, uint8_t *added, GError **error) {
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < keys.count;) {
+        const fl_batch group = fl_batch_slice(keys, i, MIN(GROUP, keys.count - i));
+        if (!fit_table(set, set->keys->count + group.count, error) ||
+            !key_buffer_reserve(set->keys, group.count, keys_text_size(group), error)) {
+            return false;
+        }
+        for (const size_t end = hash_group(set, &keys, i, hashes); i < end; i++) {
+            uint64_t *slot = search(set, &keys, i, hashes[i % GROUP]);
+            if (added) {
+                added[i] = *slot == 0;
+            }
+            if (*slot != 0) {
+                continue;
+            }
+            *slot = slot_value(hashes[i % GROUP], set->keys->count);
+            if (keys.kind == FL_KEYS_BYTES) {
+                key_buffer_push(set->keys, keys.bytes[i]);
+            } else {
+                key_buffer_push_u64(set->keys, keys.u64[i]);
+            }
+        }
+    }
+    return true;
+}
+
+void key_set_find(const key_set *set, fl_batch keys, uint64_t *places) {
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < keys.count;) {
+        for (const size_t end = hash_group(set, &keys, i, hashes); i < end; i++) {
+            /* An empty slot wraps round to KEY_NOT_FOUND. */
+            places[i] = (*search(set, &keys, i, hashes[i % GROUP]) & place_mask) - 1;
+        }
+    }
+}
