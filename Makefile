@@ -16,6 +16,7 @@ include mk/library.mk
 include mk/harness.mk
 include mk/embed.mk
 include mk/test.mk
+include mk/peers.mk
 
 all: lib $(BUILD)/filterlab
 
