@@ -1,0 +1,81 @@
+/* Scalar building blocks shared by every variant. */
+#ifndef FL_BITS_H
+#define FL_BITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "filterlab lays out its tables for little-endian processors"
+#endif
+
+#define FL_INLINE static inline __attribute__((always_inline, unused))
+#define FL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define FL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define FL_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { FL_CACHE_LINE = 64 };
+
+__extension__ typedef unsigned __int128 fl_u128;
+
+FL_INLINE uint64_t fl_load64(const void *from) {
+    uint64_t value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+FL_INLINE uint64_t fl_load32(const void *from) {
+    uint32_t value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+FL_INLINE uint64_t fl_min(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+FL_INLINE uint64_t fl_max(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+/* A choice that the compiler will not turn into a branch, for conditions that are coin flips. */
+FL_INLINE uint64_t fl_select(bool condition, uint64_t when_true, uint64_t when_false) {
+    return when_false ^ ((when_true ^ when_false) & -(uint64_t)condition);
+}
+
+FL_INLINE uint64_t fl_divide_up(uint64_t value, uint64_t unit) {
+    return (value + unit - 1) / unit;
+}
+
+FL_INLINE uint64_t fl_round_up(uint64_t value, uint64_t unit) {
+    return fl_divide_up(value, unit) * unit;
+}
+
+FL_INLINE unsigned fl_popcount(uint64_t bits) {
+    return (unsigned)__builtin_popcountll(bits);
+}
+
+/* The arithmetic that has a vector twin in simd.h. */
+
+FL_INLINE uint64_t fl_times_one(uint64_t value, uint32_t factor) {
+    return value * factor;
+}
+
+FL_INLINE uint64_t fl_mul32_one(uint64_t a, uint64_t b) {
+    return (uint64_t)(uint32_t)a * (uint32_t)b;
+}
+
+/* Maps a hash onto 0..range-1 by its top bits, for any range, without a division. */
+FL_INLINE uint64_t fl_reduce_one(uint64_t hash, uint64_t range) {
+    return (uint64_t)(((fl_u128)hash * range) >> 64);
+}
+
+FL_INLINE void fl_prefetch(const void *address) {
+    __builtin_prefetch(address);
+#ifndef __clang__
+    __asm__ volatile(""); /* GCC drops a function that only prefetches (its bug 109985) */
+#endif
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* What `standard` and `counting` share: k probes anywhere in a table of m cells.
+ *
+ * Probe i is the top of hash x C^i, scaled to the table. Double hashing would save a
+ * multiplication, but two keys then share all their probes about once in m^2, which ruins small
+ * filters.
+ */
+#ifndef FL_BLOOM_H
+#define FL_BLOOM_H
+
+#include "core/table.h"
+
+/* The first two parameters of either variant. */
+enum { FL_BLOOM_CELLS, FL_BLOOM_PROBES };
+
+/* From Steele and Vigna's table of spectrally good multipliers (arXiv:2001.05304). */
+#define FL_BLOOM_MULTIPLIER UINT64_C(0xf1357aea2e62a9c5)
+
+typedef struct fl_bloom {
+    fl_table table;
+    unsigned probes;
+} fl_bloom;
+
+/* Returns the cell that `*walk` points at, and moves it on. A walk begins as the key's hash. */
+FL_INLINE uint64_t fl_bloom_next(const fl_bloom *bloom, uint64_t *walk) {
+    const uint64_t cell = fl_reduce_one(*walk, bloom->table.range);
+    *walk *= FL_BLOOM_MULTIPLIER;
+    return cell;
+}
+
+fl_status fl_bloom_size(fl_plan *plan, unsigned cell_bits, fl_error *error);
+double fl_bloom_model(const fl_plan *plan, uint64_t keys);
+fl_status fl_bloom_create(const fl_plan *plan, const fl_context *context, void **state);
+void fl_bloom_locate(const void *state, uint64_t hash, fl_positions *positions);
+void fl_bloom_stats(const fl_bloom *bloom, uint64_t cells_in_use, fl_stats *stats);
+
+#endif

@@ -1,0 +1,210 @@
+/* A filter's life: making, clearing, merging, inspecting and destroying it. */
+#include "core/filter.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/bits.h"
+#include "core/spec.h"
+
+static fl_status make_context(const fl_config *config, fl_context *context, fl_error *error) {
+    *context = (fl_context){
+        .allocator = config->allocator ? *config->allocator : *fl_default_allocator(),
+        .isa = config->isa == FL_ISA_AUTO ? fl_isa_best() : config->isa,
+        .hash = config->hash,
+        .clock = config->clock,
+    };
+    if (!fl_isa_available(context->isa)) {
+        return fl_fail(error, FL_ERR_UNSUPPORTED, "this processor cannot run the %s kernels",
+                       fl_isa_name(context->isa));
+    }
+    if (config->hash && config->keys == FL_KEYS_HASHED) {
+        return fl_fail(error, FL_ERR_ARGUMENT,
+                       "keys that are already hashed take no hash function");
+    }
+    return FL_OK;
+}
+
+static fl_status explain(const fl_plan *plan, fl_status status, fl_error *error) {
+    if (status == FL_ERR_MEMORY && plan->bytes) {
+        return fl_fail(error, status, "out of memory: %s needs %" PRIu64 " bytes",
+                       plan->variant->name, plan->bytes);
+    }
+    return status == FL_OK
+               ? FL_OK
+               : fl_fail(error, status, "%s: %s", plan->variant->name, fl_status_text(status));
+}
+
+/* A static variant sees all its keys at once, so a caller's hash is applied to them all first. */
+static fl_status build_static(fl_filter *filter, fl_batch keys) {
+    if (!fl_takes(filter, &keys)) {
+        return FL_ERR_KEY_KIND;
+    }
+    if (!filter->context.hash || keys.count == 0) {
+        return filter->plan.variant->build(filter->state, &keys);
+    }
+    uint64_t *hashes = fl_allocate(&filter->context, keys.count * sizeof *hashes);
+    if (!hashes) {
+        return FL_ERR_MEMORY;
+    }
+    fl_hash_with_callers(filter, keys, hashes);
+    const fl_batch hashed = {.kind = FL_KEYS_HASHED, .count = keys.count, .u64 = hashes};
+    const fl_status status = filter->plan.variant->build(filter->state, &hashed);
+    fl_release(&filter->context, hashes, keys.count * sizeof *hashes);
+    return status;
+}
+
+fl_status fl_create_planned(const fl_plan *plan, const fl_context *context, const fl_batch *keys,
+                            fl_filter **filter, fl_error *error) {
+    const fl_variant *variant = plan->variant;
+    *filter = NULL;
+    if (variant->build && !keys) {
+        return fl_fail(error, FL_ERR_STATIC,
+                       "%s is static: make it from all its keys with fl_build", variant->name);
+    }
+    fl_filter *made = fl_allocate(context, sizeof *made);
+    if (!made) {
+        return explain(plan, FL_ERR_MEMORY, error);
+    }
+    made->plan = *plan;
+    made->context = *context;
+    fl_status status =
+        explain(plan, variant->create(&made->plan, &made->context, &made->state), error);
+    if (status != FL_OK) {
+        fl_release(context, made, sizeof *made);
+        return status;
+    }
+    if (variant->build) {
+        status = explain(plan, build_static(made, *keys), error);
+    }
+    if (status == FL_OK) {
+        status = fl_bind_calls(made, error);
+    }
+    if (status != FL_OK) {
+        fl_destroy(made);
+        return status;
+    }
+    *filter = made;
+    return FL_OK;
+}
+
+static fl_status create(const fl_config *config, const fl_batch *keys, fl_filter **filter,
+                        fl_error *error) {
+    fl_plan plan;
+    fl_context context;
+    *filter = NULL;
+    fl_status status = fl_make_plan(config, &plan, error);
+    if (status == FL_OK) {
+        status = make_context(config, &context, error);
+    }
+    return status == FL_OK ? fl_create_planned(&plan, &context, keys, filter, error) : status;
+}
+
+fl_status fl_create(const fl_config *config, fl_filter **filter, fl_error *error) {
+    return create(config, NULL, filter, error);
+}
+
+fl_status fl_build(const fl_config *config, fl_batch keys, fl_filter **filter, fl_error *error) {
+    fl_config sized = *config;
+    if (!sized.capacity) {
+        sized.capacity = fl_max(keys.count, 1);
+    }
+    fl_status status = create(&sized, &keys, filter, error);
+    if (status != FL_OK || (*filter)->plan.variant->build) {
+        return status;
+    }
+    status = explain(&(*filter)->plan, fl_insert_batch(*filter, keys, NULL), error);
+    if (status != FL_OK) {
+        fl_destroy(*filter);
+        *filter = NULL;
+    }
+    return status;
+}
+
+void fl_destroy(fl_filter *filter) {
+    if (filter) {
+        const fl_context context = filter->context;
+        filter->plan.variant->destroy(filter->state);
+        fl_release(&context, filter, sizeof *filter);
+    }
+}
+
+fl_status fl_clear(fl_filter *filter) {
+    const fl_variant *variant = filter->plan.variant;
+    if (!variant->clear) {
+        return variant->build ? FL_ERR_STATIC : FL_ERR_UNSUPPORTED;
+    }
+    variant->clear(filter->state);
+    return FL_OK;
+}
+
+static fl_status require_alike(const fl_filter *into, const fl_filter *from, fl_error *error) {
+    const fl_plan *a = &into->plan;
+    const fl_plan *b = &from->plan;
+    if (a->variant != b->variant) {
+        return fl_fail(error, FL_ERR_MISMATCH, "the variant differs: %s and %s", a->variant->name,
+                       b->variant->name);
+    }
+    if (a->keys != b->keys || into->context.hash != from->context.hash) {
+        return fl_fail(error, FL_ERR_MISMATCH, "the %s differs",
+                       a->keys != b->keys ? "key kind" : "hash function");
+    }
+    if (a->seed != b->seed) {
+        return fl_fail(error, FL_ERR_MISMATCH, "the seed differs: %" PRIu64 " and %" PRIu64,
+                       a->seed, b->seed);
+    }
+    for (size_t i = 0; i < a->variant->param_count; i++) {
+        const fl_param *param = &a->variant->params[i];
+        const fl_value_text ours = fl_format_value(param, a->params[i]);
+        const fl_value_text theirs = fl_format_value(param, b->params[i]);
+        if (strcmp(ours.text, theirs.text) != 0) {
+            return fl_fail(error, FL_ERR_MISMATCH, "the parameter %s differs: %s and %s",
+                           param->name, ours.text, theirs.text);
+        }
+    }
+    /* A variant may size itself from these without showing it in a parameter. */
+    if ((a->capacity != b->capacity || a->target_fpr != b->target_fpr) &&
+        (a->bytes != b->bytes || a->variant->param_count == 0)) {
+        return fl_fail(error, FL_ERR_MISMATCH, "the %s differs",
+                       a->capacity != b->capacity ? "capacity" : "target rate");
+    }
+    return FL_OK;
+}
+
+fl_status fl_merge(fl_filter *into, const fl_filter *from, fl_error *error) {
+    const fl_variant *variant = into->plan.variant;
+    if (!variant->merge) {
+        return fl_fail(error, FL_ERR_UNSUPPORTED, "%s filters cannot be merged", variant->name);
+    }
+    const fl_status status = require_alike(into, from, error);
+    return status == FL_OK ? explain(&into->plan, variant->merge(into->state, from->state), error)
+                           : status;
+}
+
+fl_stats fl_get_stats(const fl_filter *filter) {
+    /* A filter at its capacity is called over it about once in 30,000 times. */
+    const double standard_deviations = 4;
+    const fl_plan *plan = &filter->plan;
+    fl_stats stats = {.bytes = plan->bytes,
+                      .fill = NAN,
+                      .estimated_keys = NAN,
+                      .estimate_error = NAN,
+                      .expected_fpr = NAN};
+    if (plan->variant->stats) {
+        plan->variant->stats(filter->state, &stats);
+    }
+    if (plan->capacity && !(plan->variant->capabilities & FL_CAP_GROW)) {
+        const double margin = isnan(stats.estimate_error) ? 0 : stats.estimate_error;
+        stats.over_capacity |=
+            stats.estimated_keys - standard_deviations * margin > (double)plan->capacity;
+    }
+    return stats;
+}
+
+const fl_plan *fl_get_plan(const fl_filter *filter) {
+    return &filter->plan;
+}
+
+fl_isa fl_get_isa(const fl_filter *filter) {
+    return filter->context.isa;
+}

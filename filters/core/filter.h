@@ -1,0 +1,55 @@
+/* The handle. Every call is bound when the filter is made, so using one is a single jump. */
+#ifndef FL_FILTER_H
+#define FL_FILTER_H
+
+#include "filterlab.h"
+
+typedef enum fl_operation {
+    FL_QUERY,
+    FL_INSERT,
+    FL_INSERT_IF_ABSENT,
+    FL_REMOVE,
+    FL_OPERATIONS
+} fl_operation;
+
+/* Each form of one operation, with what to pass it: the variant's state, or this struct where an
+ * adapter stands in for a form that the variant lacks. */
+typedef struct fl_bound {
+    fl_status (*bytes)(void *self, const void *key, size_t size);
+    void *bytes_self;
+    fl_status (*u64)(void *self, uint64_t key);
+    void *u64_self;
+    fl_status (*batch)(void *self, const fl_batch *keys, uint8_t *results);
+    void *batch_self;
+
+    fl_filter *filter;
+    fl_call own; /* as the variant gave it */
+} fl_bound;
+
+struct fl_filter {
+    fl_bound calls[FL_OPERATIONS];
+    void *state;
+    fl_plan plan;
+    fl_context context;
+};
+
+/* Creates a filter from a finished plan; for variants that hold other filters. `keys` is what a
+ * static variant is built from, and is ignored by the others. */
+fl_status fl_create_planned(const fl_plan *plan, const fl_context *context, const fl_batch *keys,
+                            fl_filter **filter, fl_error *error);
+
+fl_status fl_bind_calls(fl_filter *filter, fl_error *error);
+
+/* The hash that the filter gives a byte string, and the caller's own hash of each key. */
+uint64_t fl_key_hash(const fl_filter *filter, const void *key, size_t size);
+void fl_hash_with_callers(const fl_filter *filter, fl_batch keys, uint64_t *hashes);
+
+/* Do `keys` have the filter's kind? Caller's hashes may be passed as plain integers. */
+static inline bool fl_takes(const fl_filter *filter, fl_batch *keys) {
+    if (keys->kind == FL_KEYS_U64 && filter->plan.keys == FL_KEYS_HASHED) {
+        keys->kind = FL_KEYS_HASHED;
+    }
+    return keys->kind == filter->plan.keys;
+}
+
+#endif

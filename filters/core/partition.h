@@ -1,0 +1,45 @@
+/* Big batches of inserts, sorted by region of the table so that they hit the cache.
+ *
+ * Each write is put in the bin of its region. A full bin is applied at once: the region streams in
+ * order, and every cache line serves several writes for one miss. This suits only writes that
+ * commute, so the table ends the same as without it. The bins take at most half the table's size
+ * and at most 128 MiB, for the length of the call; if they cannot be had the caller goes the
+ * ordinary way.
+ */
+#ifndef FL_PARTITION_H
+#define FL_PARTITION_H
+
+#include "core/table.h"
+
+enum { FL_MAX_BINS = 1024 };
+
+typedef struct fl_bins {
+    uint8_t *scratch;
+    uint32_t *used; /* for each bin, the offset in `scratch` of its next entry */
+    size_t scratch_bytes;
+    uint32_t count;
+    uint32_t bin_bytes;    /* a power of two; bin i begins at i * bin_bytes */
+    unsigned region_shift; /* a region is 2^region_shift bytes of the table */
+} fl_bins;
+
+/* False when sorting `writes` entries would not pay, or there is no memory for it. */
+bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t entry_bytes);
+
+/* Applies entries to the region that begins at byte `region` of the table. */
+typedef void fl_drain(const fl_table *table, uint64_t region, const void *entries, size_t bytes);
+
+void fl_bins_drain(const fl_bins *bins, const fl_table *table, uint32_t bin, fl_drain *drain);
+void fl_bins_finish(fl_bins *bins, const fl_table *table, fl_drain *drain);
+
+/* True when the bin is now full and must be drained. */
+FL_INLINE bool fl_bins_put(const fl_bins *bins, uint64_t bin, const void *entry,
+                           size_t entry_bytes) {
+    const uint32_t at = bins->used[bin];
+    const uint32_t next = at + (uint32_t)entry_bytes;
+    memcpy(bins->scratch + at, entry, entry_bytes);
+    fl_prefetch(bins->scratch + at + FL_CACHE_LINE);
+    bins->used[bin] = next;
+    return FL_UNLIKELY((next & (bins->bin_bytes - 1)) == 0);
+}
+
+#endif

@@ -1,0 +1,142 @@
+#include "core/plan.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/bits.h"
+#include "core/spec.h"
+
+fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error) {
+    *plan =
+        (fl_plan){.capacity = config->capacity, .target_fpr = config->fpr, .keys = config->keys};
+    const fl_registry *registry = config->registry ? config->registry : fl_builtin_registry();
+    const fl_status status = fl_read_spec(config->filter, registry, plan, error);
+    return status == FL_OK ? fl_finish_plan(plan, error) : status;
+}
+
+fl_status fl_finish_plan(fl_plan *plan, fl_error *error) {
+    const fl_variant *variant = plan->variant;
+    if (!(plan->target_fpr >= 0 && plan->target_fpr < 1)) {
+        return fl_fail(error, FL_ERR_ARGUMENT, "a false-positive rate is between 0 and 1, not %g",
+                       plan->target_fpr);
+    }
+    if (plan->capacity > FL_MAX_KEYS) {
+        return fl_fail(error, FL_ERR_ARGUMENT, "the most keys that a filter takes is %" PRIu64,
+                       FL_MAX_KEYS);
+    }
+    if ((unsigned)plan->keys > FL_KEYS_HASHED) {
+        return fl_fail(error, FL_ERR_ARGUMENT, "unknown kind of key");
+    }
+    const fl_status status = variant->size ? variant->size(plan, error) : FL_OK;
+    if (status != FL_OK || !plan->capacity || plan->target_fpr == 0 ||
+        variant->capabilities & FL_CAP_FOREIGN) {
+        return status;
+    }
+    const double rate = fl_plan_fpr(plan, plan->capacity);
+    if (rate > plan->target_fpr) {
+        return fl_fail(error, FL_ERR_TARGET,
+                       "%.120s gives a rate of %.3g at %" PRIu64 " keys, above the target of %g",
+                       fl_plan_spec(plan).text, rate, plan->capacity, plan->target_fpr);
+    }
+    return FL_OK;
+}
+
+double fl_plan_fpr(const fl_plan *plan, uint64_t keys) {
+    return plan->variant->model ? plan->variant->model(plan, keys) : NAN;
+}
+
+uint64_t fl_plan_bytes(const fl_plan *plan, uint64_t keys) {
+    return plan->variant->grown_bytes ? plan->variant->grown_bytes(plan, keys) : plan->bytes;
+}
+
+fl_status fl_require_target(const fl_plan *plan, const char *size_param, fl_error *error) {
+    if (!plan->capacity || plan->target_fpr == 0) {
+        return fl_fail(error, FL_ERR_ARGUMENT, "%s needs a capacity and a rate above 0%s%s",
+                       plan->variant->name, size_param ? ", or the parameter " : "",
+                       size_param ? size_param : "");
+    }
+    if (plan->target_fpr < 2 * fl_hash_floor(plan->capacity)) {
+        return fl_fail(error, FL_ERR_TARGET,
+                       "with %" PRIu64 " keys a 64-bit hash alone gives a rate of %.2g; the target "
+                       "must be at least twice that",
+                       plan->capacity, fl_hash_floor(plan->capacity));
+    }
+    return FL_OK;
+}
+
+static bool meets_target(fl_plan *plan, size_t index, uint64_t value) {
+    plan->params[index].integer = value;
+    return fl_plan_fpr(plan, plan->capacity) <= plan->target_fpr;
+}
+
+bool fl_size_to_target(fl_plan *plan, size_t index, uint64_t step, double least, uint64_t most) {
+    if (!(least <= (double)most)) {
+        return false;
+    }
+    /* In steps: every size below `low` is too small, and `high` is the next to try. */
+    uint64_t low = fl_max(1, fl_divide_up((uint64_t)least, step));
+    uint64_t high = low;
+    for (uint64_t stride = 1 + low / 64; !meets_target(plan, index, high * step); stride *= 2) {
+        if (high >= most / step) {
+            return false;
+        }
+        low = high + 1;
+        high = fl_min(high + stride, most / step);
+    }
+    while (low < high) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (meets_target(plan, index, middle * step)) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    plan->params[index].integer = high * step;
+    return true;
+}
+
+void fl_estimate_from_fill(uint64_t set, uint64_t cells, double marks, fl_stats *stats) {
+    stats->fill = (double)set / (double)cells;
+    if (set == cells) {
+        stats->estimated_keys = INFINITY;
+        stats->estimate_error = 0;
+        return;
+    }
+    /* Linear counting: a cell that expects `load` marks is empty with chance e^-load. */
+    const double load = -log1p(-stats->fill);
+    stats->estimated_keys = (double)cells * load / marks;
+    stats->estimate_error = sqrt((double)cells * (expm1(load) - load)) / marks;
+}
+
+void fl_estimate_from_blocks(uint64_t set, uint64_t cells, unsigned block_cells, unsigned marks,
+                             fl_stats *stats) {
+    fl_estimate_from_fill(set, cells, marks, stats);
+    if (set < cells) {
+        /* Cells of one block fill together, which widens the error. */
+        const double share = (double)marks / block_cells;
+        const double load = -log1p(-stats->fill);
+        const double together = (marks - 1.0) / marks * (expm1(load * share) - load * share);
+        stats->estimate_error =
+            hypot(stats->estimate_error, sqrt((double)cells * block_cells * together) / marks);
+    }
+}
+
+double fl_mean_over_blocks(const fl_plan *plan, uint64_t keys, uint64_t blocks,
+                           double (*rate)(const fl_plan *plan, double keys_in_block)) {
+    const double mean = (double)keys / (double)blocks;
+    if (blocks == 1 || mean > 1e6) { /* the spread is then nothing beside the mean */
+        return rate(plan, mean);
+    }
+    /* Weights are relative to the first term's, which avoids factorials of large numbers. */
+    const double reach = 12 * sqrt(mean) + 24;
+    const uint64_t last = fl_min(keys, (uint64_t)(mean + reach));
+    double weight = 1;
+    double weights = 0;
+    double sum = 0;
+    for (uint64_t count = (uint64_t)fmax(0, mean - reach); count <= last; count++) {
+        weights += weight;
+        sum += weight * rate(plan, (double)count);
+        weight *= (double)(keys - count) / ((double)(count + 1) * (double)(blocks - 1));
+    }
+    return sum / weights;
+}

@@ -1,0 +1,44 @@
+/* Sizing: what every variant's model and `size` have in common. */
+#ifndef FL_PLAN_H
+#define FL_PLAN_H
+
+#include "filterlab.h"
+
+/* No table has more bits, and no filter more keys, so sizes never wrap. */
+#define FL_MAX_BITS (UINT64_C(1) << 56)
+#define FL_MAX_KEYS (UINT64_C(1) << 48)
+
+/* Sizes a plan whose variant and given parameters are set, and holds it to its target. */
+fl_status fl_finish_plan(fl_plan *plan, fl_error *error);
+
+/* The chance that either of two independent events happens. */
+static inline double fl_either(double a, double b) {
+    return a + b - a * b;
+}
+
+/* The chance that an absent key shares its whole 64-bit hash with one of `keys`. */
+static inline double fl_hash_floor(uint64_t keys) {
+    return (double)keys * 0x1p-64;
+}
+
+/* Refuses a plan that lacks a capacity or a rate, naming the parameter that would do instead, or
+ * whose target lies under the floor of a 64-bit hash. */
+fl_status fl_require_target(const fl_plan *plan, const char *size_param, fl_error *error);
+
+/* Sets integer parameter `index` to the least multiple of `step`, from `least` to `most`, at which
+ * the model meets the target at capacity. False if none does. A close `least` makes it quick. */
+bool fl_size_to_target(fl_plan *plan, size_t index, uint64_t step, double least, uint64_t most);
+
+/* Sets the fill, the key estimate and its error for `set` of `cells` cells in use, where each key
+ * marks `marks` of them independently. */
+void fl_estimate_from_fill(uint64_t set, uint64_t cells, double marks, fl_stats *stats);
+
+/* The same where a key marks `marks` cells of one block, one in each equal part of it. */
+void fl_estimate_from_blocks(uint64_t set, uint64_t cells, unsigned block_cells, unsigned marks,
+                             fl_stats *stats);
+
+/* The mean of `rate` over the binomial number of keys that land in one of `blocks` blocks. */
+double fl_mean_over_blocks(const fl_plan *plan, uint64_t keys, uint64_t blocks,
+                           double (*rate)(const fl_plan *plan, double keys_in_block));
+
+#endif

@@ -1,0 +1,17 @@
+/* The text form of a plan: "name:parameter=value:...". */
+#ifndef FL_SPEC_H
+#define FL_SPEC_H
+
+#include "filterlab.h"
+
+/* Sets the plan's variant, seed and parameters. */
+fl_status fl_read_spec(const char *text, const fl_registry *registry, fl_plan *plan,
+                       fl_error *error);
+
+typedef struct fl_value_text {
+    char text[64];
+} fl_value_text;
+
+fl_value_text fl_format_value(const fl_param *param, fl_value value);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef FL_SCALABLE_H
+#define FL_SCALABLE_H
+
+#include "core/table.h"
+
+extern const fl_variant fl_scalable_variant;
+
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_scalable_bind);
+
+enum { FL_SCALABLE_GROWTH, FL_SCALABLE_TIGHTENING, FL_SCALABLE_MEMORY };
+enum { FL_SCALABLE_LAYERS = 64 };
+
+/* Layers are filters of hashes. Only the last takes keys; the others are full. */
+typedef struct fl_scalable {
+    fl_table table; /* holds no memory of its own */
+    uint64_t room;  /* keys that the last layer still takes */
+    bool can_grow;
+    size_t layer_count;
+    fl_filter *layers[FL_SCALABLE_LAYERS];
+} fl_scalable;
+
+/* Adds a layer, or says why not. */
+fl_status fl_scalable_grow(fl_scalable *scalable);
+
+#endif

@@ -1,0 +1,21 @@
+/* A cell is one bit: bit i of the table is bit i % 8 of byte i / 8. */
+#include "standard/standard.h"
+
+#define CELLS_PER_BYTE_SHIFT 3
+
+FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
+    return ((const uint32_t *)data)[cell / 32] >> (cell % 32) & 1;
+}
+
+FL_INLINE void mark(uint8_t *data, uint64_t cell) {
+    ((uint32_t *)data)[cell / 32] |= 1U << (cell % 32);
+}
+
+#include "core/bloom_steps.h"
+
+void FL_KERNEL(fl_standard_bind)(const void *state, fl_ops *ops) {
+    (void)state;
+    *ops = (fl_ops){.insert = FL_CALL(insert),
+                    .query = FL_CALL(query),
+                    .insert_if_absent = FL_CALL(insert_if_absent)};
+}

@@ -1,0 +1,10 @@
+#ifndef FL_STANDARD_H
+#define FL_STANDARD_H
+
+#include "core/bloom.h"
+
+extern const fl_variant fl_standard_variant;
+
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_standard_bind);
+
+#endif
