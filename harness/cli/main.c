@@ -9,6 +9,7 @@
 static const cli_command commands[] = {
     {"list", command_list, NULL, "Show the variants, their parameters, and the datasets"},
     {"gen", command_gen, "DATASET", "Print a dataset's keys, or its absent probes"},
+    {"bench", command_bench, NULL, "Measure filters' speed, space and false-positive rate"},
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
 };
 

@@ -47,9 +47,9 @@ typedef struct measure_options {
     measure_batches insert_batches;
     measure_batches batches; /* of queries and removals */
     unsigned samples;        /* of each timing */
-    unsigned build_samples;  /* of batch inserts; 0 takes fewer as the set gets larger */
-    size_t sample_keys;      /* the least number of keys that a sample times */
-    bool floor;              /* also time random reads of a table of each filter's size */
+    unsigned long_samples; /* where one takes over 262,144 keys; 0 takes fewer as they get longer */
+    size_t sample_keys;    /* the least number of keys that a sample times */
+    bool floor;            /* also time random reads of a table of each filter's size */
 
     /* Both optional, and used only while no clock runs. `done` goes from 0 to 1 in each case. */
     void (*progress)(double done, void *context);

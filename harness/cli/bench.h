@@ -1,0 +1,32 @@
+/* What `filterlab bench` was asked to do. */
+#ifndef HARNESS_CLI_BENCH_H
+#define HARNESS_CLI_BENCH_H
+
+#include "harness/cli/cli.h"
+#include "harness/measure/measure.h"
+
+/* One set of keys, and how many of the request's rates it is measured at. */
+typedef struct bench_set {
+    const key_source *source;
+    uint64_t keys;
+    guint rate_count;
+} bench_set;
+
+typedef struct bench_request {
+    measure_options options;
+    GStrv specs;
+    measure_filter *filters;
+    size_t filter_count;
+    GPtrArray *sources; /* of key_source */
+    GArray *sets;       /* of bench_set */
+    GArray *rates;      /* of double */
+    char *out;
+    gboolean json, pdf;
+} bench_request;
+
+/* Parses the options and reads any key files. `request` starts zeroed. */
+bool bench_request_read(bench_request *request, cli_call *call, GError **error);
+void bench_request_clear(bench_request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bench_request, bench_request_clear)
+
+#endif

@@ -1,0 +1,255 @@
+/* The options of `filterlab bench`. Every one is checked before a key file is read. */
+#include "harness/cli/bench.h"
+
+#include <inttypes.h>
+
+enum { MOST_SAMPLES = 10000 };
+
+/* The options as typed. */
+typedef struct typed {
+    char *filters, *datasets, *counts, *large, *rates, *probes, *seed, *isa, *grow;
+    char *ops, *calls, *batch, *samples;
+    GStrv keys, absent, plugins;
+    gboolean no_timing, floor;
+    key_options reading;
+} typed;
+
+static void typed_clear(typed *text) {
+    char *texts[] = {text->filters, text->datasets, text->counts, text->large, text->rates,
+                     text->probes,  text->seed,     text->isa,    text->grow,  text->ops,
+                     text->calls,   text->batch,    text->samples};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(texts[i]);
+    }
+    g_strfreev(text->keys);
+    g_strfreev(text->absent);
+    g_strfreev(text->plugins);
+    key_options_clear(&text->reading);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(typed, typed_clear)
+
+static bool parse(cli_call *call, typed *text, bench_request *request, GError **error) {
+    const GOptionEntry entries[] = {
+        CLI_TEXT("filters", 0, &text->filters, "A,B", "Filters, as NAME[:PARAMETER=VALUE] (all)"),
+        CLI_TEXT("dataset", 0, &text->datasets, "A,B", "Generated keys (orders)"),
+        CLI_TEXTS("keys", 0, &text->keys, "FILE", "Your own keys; may be repeated; - is stdin"),
+        CLI_TEXTS("absent", 0, &text->absent, "FILE",
+                  "Probes that are not keys (derived from them)"),
+        CLI_TEXT("count", 'n', &text->counts, "N,...", "Numbers of keys (1M, or all of --keys)"),
+        CLI_TEXT("large", 0, &text->large, "N,...",
+                 "More sizes, for the first dataset and rate only"),
+        CLI_TEXT("fpr", 0, &text->rates, "P,...", "Target false-positive rates (1%)"),
+        CLI_TEXT("probes", 0, &text->probes, "N", "Absent keys to probe (chosen from the target)"),
+        CLI_TEXT("seed", 0, &text->seed, "S", "Seed of the data (1)"),
+        CLI_TEXT("grow", 0, &text->grow, "G", "Growing filters start with room for n/G keys (10)"),
+        CLI_TEXT("ops", 0, &text->ops, "A,B",
+                 "Time only: insert, query_hit, query_miss, query_mixed, remove"),
+        CLI_TEXT("calls", 0, &text->calls, "A,B", "Time only: single, batch"),
+        CLI_TEXT("batch", 0, &text->batch, "N,...|all",
+                 "Keys a batch call (inserts all, others 1024)"),
+        CLI_TEXT("samples", 0, &text->samples, "N",
+                 "Samples a timing (9; fewer for large inserts)"),
+        CLI_FLAG("floor", 0, &text->floor, "Also time random reads of a table of each size"),
+        CLI_FLAG("no-timing", 0, &text->no_timing, "Measure only space and accuracy"),
+        CLI_ISA(&text->isa),
+        CLI_PLUGIN(&text->plugins),
+        CLI_TEXT("out", 0, &request->out, "DIR", "Write results, charts and report.html here"),
+        CLI_FLAG("pdf", 0, &request->pdf, "Draw the charts as PDF too"),
+        CLI_JSON(&request->json),
+        {0}};
+    return cli_parse(call, entries, key_options_group(&text->reading), error);
+}
+
+static bool check_combinations(const typed *text, const bench_request *request, GError **error) {
+    const key_options *reading = &text->reading;
+    if (text->keys && text->datasets) {
+        return cli_fail(error, "give --dataset or --keys, not both");
+    }
+    if (!text->keys && (text->absent || reading->column || reading->field || reading->encoding ||
+                        reading->trim || reading->kind != FL_KEYS_BYTES)) {
+        return cli_fail(error, "--absent and the options for reading a file need --keys FILE");
+    }
+    if (text->no_timing &&
+        (text->ops || text->calls || text->batch || text->samples || text->floor)) {
+        return cli_fail(error, "--ops, --calls, --batch, --samples and --floor are about timing, "
+                               "which --no-timing leaves out");
+    }
+    return request->out || !request->pdf || cli_fail(error, "--pdf needs --out DIR");
+}
+
+/* A list of names becomes a bit for each. */
+static bool read_choices(const char *option, const char *text, const char *const *names,
+                         unsigned *bits, GError **error) {
+    if (!text) {
+        return true;
+    }
+    g_auto(GStrv) items = cli_list(option, text, error);
+    *bits = 0;
+    for (char **item = items; item && *item; item++) {
+        unsigned index = 0;
+        if (!cli_choice(option, *item, names, &index, error)) {
+            return false;
+        }
+        *bits |= 1U << index;
+    }
+    return items;
+}
+
+static bool read_batches(const char *text, measure_options *options, GError **error) {
+    g_auto(GStrv) items = cli_list("--batch", text, error);
+    if (!items) {
+        return false;
+    }
+    if (g_strv_length(items) > MEASURE_MAX_BATCH_SIZES) {
+        return cli_fail(error, "--batch takes at most %d sizes", MEASURE_MAX_BATCH_SIZES);
+    }
+    for (size_t i = 0; items[i]; i++) {
+        uint64_t *size = &options->batches.sizes[i];
+        if (g_str_equal(items[i], "all")) {
+            *size = MEASURE_WHOLE_SET;
+        } else if (!cli_count("--batch", items[i], 1, size, error)) {
+            return false;
+        } else if (*size > DATASET_MAX_KEYS) {
+            return cli_fail(error, "--batch must be at most %" PRIu64, DATASET_MAX_KEYS);
+        }
+    }
+    options->insert_batches = options->batches;
+    return true;
+}
+
+static bool read_samples(const char *text, measure_options *options, GError **error) {
+    uint64_t samples = 0;
+    if (!cli_count("--samples", text, 1, &samples, error)) {
+        return false;
+    }
+    options->samples = options->long_samples = (unsigned)samples;
+    return samples <= MOST_SAMPLES || cli_fail(error, "--samples must be at most %d", MOST_SAMPLES);
+}
+
+static bool read_options(const typed *text, measure_options *options, GError **error) {
+    *options = measure_defaults();
+    options->seed = CLI_DEFAULT_SEED;
+    options->floor = text->floor;
+    options->ops = text->no_timing ? 0 : options->ops;
+    options->registry = cli_registry(text->plugins, error);
+    return options->registry && cli_isa(text->isa, &options->isa, error) &&
+           cli_count("--seed", text->seed, 0, &options->seed, error) &&
+           cli_count("--probes", text->probes, 1, &options->probes, error) &&
+           cli_count("--grow", text->grow, 1, &options->grow, error) &&
+           read_choices("--ops", text->ops, result_op_names, &options->ops, error) &&
+           read_choices("--calls", text->calls, result_call_names, &options->calls, error) &&
+           (!text->batch || read_batches(text->batch, options, error)) &&
+           (!text->samples || read_samples(text->samples, options, error));
+}
+
+static bool read_filters(const typed *text, bench_request *request, GError **error) {
+    request->specs = cli_filters(request->options.registry, text->filters, error);
+    if (!request->specs) {
+        return false;
+    }
+    request->filter_count = g_strv_length(request->specs);
+    request->filters = g_new0(measure_filter, request->filter_count);
+    for (size_t i = 0; i < request->filter_count; i++) {
+        request->filters[i].spec = request->specs[i];
+    }
+    return true;
+}
+
+static bool read_counts(const char *option, const char *text, GArray **counts, GError **error) {
+    *counts =
+        text ? cli_counts(option, text, 1, error) : g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    return *counts;
+}
+
+static void say_note(const char *message, G_GNUC_UNUSED void *context) {
+    cli_say("%s", message);
+}
+
+static void free_source(void *source) {
+    key_source_free(source);
+}
+
+static bool add_source(bench_request *request, key_source *source) {
+    if (source) {
+        g_ptr_array_add(request->sources, source);
+    }
+    return source;
+}
+
+static bool open_sources(typed *text, bench_request *request, GError **error) {
+    const uint64_t seed = request->options.seed;
+    request->sources = g_ptr_array_new_with_free_func(free_source);
+    if (text->keys) {
+        text->reading.note = say_note;
+        return add_source(request, key_source_new_files((const char *const *)text->keys,
+                                                        (const char *const *)text->absent,
+                                                        &text->reading, seed, error));
+    }
+    g_auto(GStrv) names = cli_list("--dataset", text->datasets ? text->datasets : "orders", error);
+    for (char **name = names; name && *name; name++) {
+        const dataset *set = dataset_find(*name, error);
+        if (!set ||
+            !add_source(request, key_source_new_dataset(set, DATASET_MAX_KEYS, seed, error))) {
+            return false;
+        }
+    }
+    return names;
+}
+
+static bool add_sets(bench_request *request, const key_source *source, const GArray *counts,
+                     guint rate_count, GError **error) {
+    for (guint i = 0; i < counts->len; i++) {
+        const bench_set set = {source, g_array_index(counts, uint64_t, i), rate_count};
+        if (set.keys > key_source_count(source)) {
+            return cli_fail(error, "%s has %" PRIu64 " distinct keys, not %" PRIu64,
+                            key_source_name(source), key_source_count(source), set.keys);
+        }
+        for (guint j = 0; j < request->sets->len; j++) {
+            const bench_set *other = &g_array_index(request->sets, bench_set, j);
+            if (other->source == source && other->keys == set.keys) {
+                return cli_fail(error, "%" PRIu64 " is in both -n and --large", set.keys);
+            }
+        }
+        g_array_append_val(request->sets, set);
+    }
+    return true;
+}
+
+static bool read_sets(typed *text, bench_request *request, GError **error) {
+    g_autoptr(GArray) counts = NULL;
+    g_autoptr(GArray) large = NULL;
+    request->rates = cli_rates("--fpr", text->rates ? text->rates : "1%", error);
+    if (!request->rates || !read_counts("-n", text->counts, &counts, error) ||
+        !read_counts("--large", text->large, &large, error) ||
+        !open_sources(text, request, error)) {
+        return false;
+    }
+    const key_source *first = request->sources->pdata[0];
+    if (counts->len == 0) {
+        const uint64_t count = text->keys ? key_source_count(first) : 1000000;
+        g_array_append_val(counts, count);
+    }
+    request->sets = g_array_new(FALSE, FALSE, sizeof(bench_set));
+    for (guint i = 0; i < request->sources->len; i++) {
+        if (!add_sets(request, request->sources->pdata[i], counts, request->rates->len, error)) {
+            return false;
+        }
+    }
+    return add_sets(request, first, large, 1, error);
+}
+
+bool bench_request_read(bench_request *request, cli_call *call, GError **error) {
+    g_auto(typed) text = {0};
+    return parse(call, &text, request, error) && check_combinations(&text, request, error) &&
+           read_options(&text, &request->options, error) && read_filters(&text, request, error) &&
+           read_sets(&text, request, error);
+}
+
+void bench_request_clear(bench_request *request) {
+    g_strfreev(request->specs);
+    g_free(request->filters);
+    g_clear_pointer(&request->sources, g_ptr_array_unref);
+    g_clear_pointer(&request->sets, g_array_unref);
+    g_clear_pointer(&request->rates, g_array_unref);
+    g_free(request->out);
+}

@@ -1,0 +1,119 @@
+/* One filter's way through a case: from its plan, through its build, to its row. */
+#include "harness/measure/trial.h"
+
+#include <math.h>
+
+static bool can(const entrant *entry, fl_capability capability) {
+    return entry->plan.variant->capabilities & capability;
+}
+
+bool entrant_is_static(const entrant *entry) {
+    return !can(entry, FL_CAP_INSERT);
+}
+
+bool entrant_runs(const entrant *entry, task job, size_t keys) {
+    if (entry->skipped || entry->row.false_negatives) {
+        return false;
+    }
+    if (job.op == OP_INSERT && entrant_is_static(entry)) {
+        return job.call == CALL_BATCH && job.batch == keys;
+    }
+    return job.op != OP_REMOVE || can(entry, FL_CAP_REMOVE);
+}
+
+void entrant_skip(entrant *entry, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(entry->skipped);
+    entry->skipped = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_clear_pointer(&entry->filter, fl_destroy);
+}
+
+static void make_plan(entrant *entry) {
+    fl_error cause;
+    if (fl_make_plan(&entry->config, &entry->plan, &cause) != FL_OK) {
+        entry->plan.variant = NULL;
+        entrant_skip(entry, "%s", cause.message);
+    }
+}
+
+void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
+                  double fpr, const measure_options *options) {
+    *entry = (entrant){.config = {.filter = filter.spec,
+                                  .capacity = keys,
+                                  .fpr = filter.fpr > 0 ? filter.fpr : fpr,
+                                  .keys = kind,
+                                  .isa = options->isa,
+                                  .registry = options->registry,
+                                  .allocator = &entry->allocator},
+                       .allocator = heap_meter_allocator(&entry->meter),
+                       .row = results_blank_row()};
+    make_plan(entry);
+    if (!entry->skipped && can(entry, FL_CAP_GROW)) {
+        entry->config.capacity = (keys + options->grow - 1) / options->grow;
+        make_plan(entry);
+    }
+}
+
+void entrant_clear(entrant *entry) {
+    g_clear_pointer(&entry->filter, fl_destroy);
+    g_free(entry->skipped);
+    for (size_t i = 0; i < MAX_TASKS; i++) {
+        g_clear_pointer(&entry->samples[i], g_array_unref);
+    }
+}
+
+/* The timed build asked for no answers, so build again to count the keys that were refused. */
+static void skip_for_refusals(entrant *entry, fl_batch keys, fl_status status) {
+    g_clear_pointer(&entry->filter, fl_destroy);
+    g_autofree uint8_t *inserted = g_new0(uint8_t, keys.count);
+    if (fl_create(&entry->config, &entry->filter, NULL) == FL_OK) {
+        fl_insert_batch(entry->filter, keys, inserted);
+    }
+    size_t refused = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        refused += !inserted[i];
+    }
+    entrant_skip(entry, "refused %zu of %zu keys: %s", refused, keys.count, fl_status_text(status));
+}
+
+double entrant_build(entrant *entry, fl_batch keys) {
+    stopwatch watch = {0};
+    fl_error cause;
+    heap_meter_start(&entry->meter);
+    stopwatch_start(&watch);
+    fl_status status = entrant_is_static(entry)
+                           ? fl_build(&entry->config, keys, &entry->filter, &cause)
+                           : fl_create(&entry->config, &entry->filter, &cause);
+    if (status != FL_OK) {
+        entrant_skip(entry, "%s", cause.message);
+        return NAN;
+    }
+    if (!entrant_is_static(entry)) {
+        stopwatch_start(&watch);
+        status = fl_insert_batch(entry->filter, keys, NULL);
+    }
+    stopwatch_stop(&watch);
+    if (status != FL_OK) {
+        skip_for_refusals(entry, keys, status);
+        return NAN;
+    }
+    entry->row.allocated_bytes = heap_meter_held(&entry->meter);
+    entry->row.peak_build_bytes = heap_meter_peak(&entry->meter);
+
+    fl_stats stats = fl_get_stats(entry->filter);
+    entry->row.bytes = stats.bytes ? stats.bytes : entry->row.allocated_bytes;
+    entry->row.expected_fpr = stats.expected_fpr;
+    return watch.total_ns / (double)keys.count;
+}
+
+void entrant_record(entrant *entry, size_t place, unsigned round, double ns_per_key) {
+    if (round == 0 || entry->skipped) {
+        return;
+    }
+    if (!entry->samples[place]) {
+        entry->samples[place] = g_array_new(FALSE, FALSE, sizeof(double));
+    }
+    g_array_append_val(entry->samples[place], ns_per_key);
+}

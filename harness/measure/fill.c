@@ -1,0 +1,157 @@
+/* Times inserts, always from an empty filter to a full one, and removals from small sets.
+ *
+ * A set smaller than a sample is filled many times, in a fresh order each time so that the branch
+ * predictor cannot learn it. A tiny one fills a pool of filters between two readings of the clock.
+ * In a large set, short calls are timed on evenly spread slices, and batches fill the gaps.
+ */
+#include "harness/measure/trial.h"
+
+enum {
+    LEAST_KEYS_TIMED = 512, /* between two readings of the clock */
+    MOST_POOL_BYTES = 1 << 20,
+    MOST_SAMPLE_NS = 10 * 1000 * 1000, /* for filters that are slow to make */
+    SLICES = 256,
+    SLICE_KEYS = 1024
+};
+
+typedef struct pool {
+    fl_filter *filters[LEAST_KEYS_TIMED];
+    size_t count;
+} pool;
+
+/* Leaves the table touched. A static filter is just dropped: making it is what is timed. */
+static bool make_empty(entrant *entry, fl_filter **filter) {
+    const bool grows = entry->plan.variant->capabilities & FL_CAP_GROW;
+    if (*filter && !grows && !entrant_is_static(entry) && fl_clear(*filter) == FL_OK) {
+        return true;
+    }
+    g_clear_pointer(filter, fl_destroy);
+    fl_error cause;
+    if (!entrant_is_static(entry) && fl_create(&entry->config, filter, &cause) != FL_OK) {
+        entrant_skip(entry, "%s", cause.message);
+    }
+    return !entry->skipped;
+}
+
+static bool prepare_pool(entrant *entry, pool *filters, task job, fl_batch set) {
+    for (size_t i = 0; i < filters->count; i++) {
+        if (!make_empty(entry, &filters->filters[i])) {
+            return false;
+        }
+        if (job.op == OP_REMOVE) {
+            fl_insert_batch(filters->filters[i], set, NULL);
+        }
+    }
+    return true;
+}
+
+/* `keys` is one copy of the set for each filter. */
+static void time_pool(entrant *entry, pool *filters, task job, fl_batch keys, stopwatch *watch) {
+    const size_t each = keys.count / filters->count;
+    const bool is_static = entrant_is_static(entry);
+    fl_status status = FL_OK;
+    fl_error cause;
+    stopwatch_start(watch);
+    for (size_t i = 0; i < filters->count && status == FL_OK; i++) {
+        const fl_batch copy = fl_batch_slice(keys, i * each, each);
+        if (is_static) {
+            status = fl_build(&entry->config, copy, &filters->filters[i], &cause);
+        } else {
+            run_task(filters->filters[i], job, copy, NULL);
+        }
+    }
+    stopwatch_stop(watch);
+    if (status != FL_OK) {
+        entrant_skip(entry, "%s", cause.message);
+    }
+}
+
+static size_t pool_size(const entrant *entry, size_t keys, size_t copies) {
+    const size_t wanted = MIN((LEAST_KEYS_TIMED + keys - 1) / keys, copies);
+    return CLAMP(MOST_POOL_BYTES / (entry->row.bytes + 1), 1, wanted);
+}
+
+/* `copies` holds the set one or more times. */
+static double time_whole_fills(entrant *entry, task job, fl_batch set, fl_batch copies) {
+    pool filters = {.filters = {g_steal_pointer(&entry->filter)},
+                    .count = pool_size(entry, set.count, copies.count / set.count)};
+    const size_t step = filters.count * set.count;
+    const uint64_t deadline = clock_ns() + MOST_SAMPLE_NS;
+    stopwatch watch = {0};
+    size_t done = 0;
+    while (prepare_pool(entry, &filters, job, set)) {
+        const fl_batch keys = fl_batch_slice(copies, done, step);
+        if (copies.count > set.count) {
+            touch_keys(keys);
+        }
+        time_pool(entry, &filters, job, keys, &watch);
+        done += step;
+        if (done + step > copies.count || clock_ns() > deadline) {
+            break;
+        }
+    }
+    entry->filter = g_steal_pointer(&filters.filters[0]);
+    for (size_t i = 1; i < filters.count; i++) {
+        g_clear_pointer(&filters.filters[i], fl_destroy);
+    }
+    return watch.total_ns / (double)MAX(done, 1);
+}
+
+/* Each slice lies at the same random place in its share of the set, so every load is as likely to
+ * be timed as any other. */
+static double time_slices(entrant *entry, task job, fl_batch set, size_t offset) {
+    if (!make_empty(entry, &entry->filter)) {
+        return 0;
+    }
+    stopwatch watch = {0};
+    size_t filled = 0;
+    for (size_t slice = 0; slice < SLICES; slice++) {
+        const size_t first = slice * set.count / SLICES + offset;
+        fl_insert_batch(entry->filter, fl_batch_slice(set, filled, first - filled), NULL);
+        stopwatch_start(&watch);
+        run_task(entry->filter, job, fl_batch_slice(set, first, SLICE_KEYS), NULL);
+        stopwatch_stop(&watch);
+        filled = first + SLICE_KEYS;
+    }
+    return watch.total_ns / (SLICES * SLICE_KEYS);
+}
+
+static fl_batch shuffled_copies(trial *run, size_t total, key_buffer *buffer) {
+    const size_t keys = run->keys->all.count;
+    g_autofree uint64_t *numbers = g_new(uint64_t, total);
+    for (size_t first = 0; first < total; first += keys) {
+        trial_shuffle(run, numbers + first, keys);
+    }
+    return key_source_gather(run->keys->source, numbers, total, buffer);
+}
+
+static void sample_task(trial *run, size_t place, unsigned round, key_buffer *buffer) {
+    const scheduled_task *due = &run->tasks.tasks[place];
+    const fl_batch set = run->keys->all;
+    const fl_batch copies = due->keys > set.count ? shuffled_copies(run, due->keys, buffer) : set;
+    const bool sliced = set.count / SLICES > SLICE_KEYS && SLICE_KEYS % due->job.batch == 0 &&
+                        due->job.op == OP_INSERT;
+    const size_t offset = sliced ? trial_random(run, set.count / SLICES - SLICE_KEYS + 1) : 0;
+
+    g_autofree uint64_t *order = trial_order(run, run->count);
+    for (size_t i = 0; i < run->count && !trial_stopped(run); i++) {
+        entrant *entry = &run->entrants[order[i]];
+        if (entrant_runs(entry, due->job, set.count)) {
+            entrant_record(entry, place, round,
+                           sliced ? time_slices(entry, due->job, set, offset)
+                                  : time_whole_fills(entry, due->job, set, copies));
+        }
+        trial_advance(run, due->keys);
+    }
+}
+
+void time_fills(trial *run) {
+    g_autoptr(key_buffer) buffer = key_buffer_new();
+    for (unsigned round = 0; round <= last_round(&run->tasks); round++) {
+        for (size_t place = 0; place < run->tasks.count && !trial_stopped(run); place++) {
+            if (is_due(&run->tasks.tasks[place], PHASE_FILL, round)) {
+                sample_task(run, place, round, buffer);
+            }
+        }
+    }
+}

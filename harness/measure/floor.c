@@ -1,0 +1,108 @@
+/* The floor: the time to read one random cache line of a table, with no hashing.
+ *
+ * No filter that needs a line a key can be faster. The table comes from the filters' allocator, the
+ * line numbers are ready in the cache, and the result is that of the best prefetch depth.
+ */
+#include "harness/measure/statistics.h"
+#include "harness/measure/trial.h"
+
+#include <math.h>
+
+enum { CACHE_LINE = 64, STRETCH_READS = 4096, DEPTHS = 7 };
+
+static const size_t depths[DEPTHS] = {0, 8, 16, 24, 32, 64, 128};
+
+struct floor_table {
+    fl_context context;
+    uint64_t bytes;
+    uint8_t *memory;
+    GArray *samples[DEPTHS];
+};
+
+floor_table *floor_new(uint64_t bytes) {
+    const fl_context context = {.allocator = *fl_default_allocator()};
+    uint8_t *memory = fl_allocate(&context, bytes);
+    if (!memory) {
+        return NULL;
+    }
+    floor_table *floor = g_new(floor_table, 1);
+    *floor = (floor_table){.context = context, .bytes = bytes, .memory = memory};
+    for (size_t i = 0; i < DEPTHS; i++) {
+        floor->samples[i] = g_array_new(FALSE, FALSE, sizeof(double));
+    }
+    return floor;
+}
+
+void floor_free(void *floor) {
+    floor_table *table = floor;
+    fl_release(&table->context, table->memory, table->bytes);
+    for (size_t i = 0; i < DEPTHS; i++) {
+        g_array_unref(table->samples[i]);
+    }
+    g_free(table);
+}
+
+uint64_t floor_bytes(const floor_table *floor) {
+    return floor->bytes;
+}
+
+/* The reads are volatile, so they need no result to keep them. */
+__attribute__((noinline)) static void read_lines(const uint8_t *memory, const size_t *offsets,
+                                                 size_t depth) {
+    const volatile uint8_t *lines = memory;
+    const size_t prefetched = depth ? STRETCH_READS - depth : 0;
+    for (size_t i = 0; i < depth; i++) {
+        __builtin_prefetch(memory + offsets[i]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < prefetched; i++) {
+        __builtin_prefetch(memory + offsets[i + depth]);
+        (void)lines[offsets[i]];
+    }
+#pragma GCC unroll 4
+    for (size_t i = prefetched; i < STRETCH_READS; i++) {
+        (void)lines[offsets[i]];
+    }
+}
+
+static double time_reads(const floor_table *floor, trial *run, size_t depth, size_t reads) {
+    const uint64_t lines = (floor->bytes + CACHE_LINE - 1) / CACHE_LINE;
+    size_t offsets[STRETCH_READS];
+    stopwatch watch = {0};
+    size_t done = 0;
+    for (; done < reads; done += STRETCH_READS) {
+        for (size_t i = 0; i < STRETCH_READS; i++) {
+            offsets[i] = trial_random(run, lines) * CACHE_LINE;
+        }
+        stopwatch_start(&watch);
+        read_lines(floor->memory, offsets, depth);
+        stopwatch_stop(&watch);
+    }
+    return watch.total_ns / (double)done;
+}
+
+void floor_sample(floor_table *floor, trial *run, unsigned round) {
+    if (round == 0 || round > run->options->samples) {
+        return;
+    }
+    time_reads(floor, run, depths[DEPTHS / 2], trial_warming_reads(run, floor->bytes));
+    uint64_t order[DEPTHS];
+    trial_shuffle(run, order, DEPTHS);
+    for (size_t i = 0; i < DEPTHS; i++) {
+        double sample = time_reads(floor, run, depths[order[i]], run->options->sample_keys);
+        g_array_append_val(floor->samples[order[i]], sample);
+    }
+}
+
+result_floor floor_result(const floor_table *floor) {
+    estimate best = {.value = INFINITY};
+    for (size_t i = 0; i < DEPTHS; i++) {
+        estimate median =
+            estimate_median((const void *)floor->samples[i]->data, floor->samples[i]->len);
+        if (median.value < best.value) {
+            best = median;
+        }
+    }
+    return (result_floor){
+        .bytes = floor->bytes, .median_ns = best.value, .low_ns = best.low, .high_ns = best.high};
+}

@@ -1,0 +1,175 @@
+/* A case from start to end: plan, build, check, time, record. All its filters are in memory at
+ * once, so that their samples can alternate. */
+#include "harness/measure/trial.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+G_DEFINE_QUARK(filterlab_measure_error, measure_error)
+
+enum { ASSUMED_CACHE_BYTES = 32 << 20 };
+
+static bool check_memory(double bytes, const char *verb, const key_source *source, uint64_t keys,
+                         GError **error) {
+    g_autofree char *job =
+        g_strdup_printf("%s %" PRIu64 " keys of %s", verb, keys, key_source_name(source));
+    return memory_check((uint64_t)fmin(bytes, 0x1p63), job, error);
+}
+
+static double key_bytes(const key_source *source, uint64_t count) {
+    return (double)count * (double)key_source_bytes_per_key(source);
+}
+
+measure_keys *measure_keys_new(const key_source *source, uint64_t count, GError **error) {
+    if (!check_memory(key_bytes(source, count), "Holding", source, count, error)) {
+        return NULL;
+    }
+    measure_keys *keys = g_new(measure_keys, 1);
+    keys->source = source;
+    keys->buffer = key_buffer_new();
+    keys->all = key_source_range(source, 0, count, keys->buffer);
+    g_snprintf(keys->digest, sizeof keys->digest, "%016" PRIx64, key_source_digest(source, count));
+    return keys;
+}
+
+void measure_keys_free(measure_keys *keys) {
+    if (keys) {
+        key_buffer_free(keys->buffer);
+        g_free(keys);
+    }
+}
+
+/* A plug-in may not know its size beforehand; allow it twice an ideal Bloom filter's. */
+static double table_bytes(const entrant *entry, uint64_t keys) {
+    const uint64_t planned = fl_plan_bytes(&entry->plan, keys);
+    return planned ? (double)planned : (double)keys * 2 * 1.44 * -log2(entry->config.fpr) / 8;
+}
+
+/* An allowance for what one build holds for a while: a static filter's hashes, a batch's scratch.
+ */
+static double scratch_bytes(const entrant *entry, uint64_t keys) {
+    return entrant_is_static(entry) ? 32 * (double)keys : fmin(8 * (double)keys, 0x1p30);
+}
+
+/* Beside the keys. Building again for a check or a sample holds one table twice. */
+static double case_bytes(const key_source *source, uint64_t keys, double fpr,
+                         const measure_filter *filters, size_t count,
+                         const measure_options *options) {
+    double held = 0;
+    double passing = 0;
+    for (size_t i = 0; i < count; i++) {
+        entrant entry;
+        entrant_init(&entry, filters[i], key_source_kind(source), keys, fpr, options);
+        if (!entry.skipped) {
+            held += table_bytes(&entry, keys) * (options->floor ? 2 : 1);
+            passing = fmax(passing, fmax(table_bytes(&entry, keys), scratch_bytes(&entry, keys)));
+        }
+        entrant_clear(&entry);
+    }
+    const schedule plan = schedule_case(keys, options);
+    for (const scheduled_task *due = plan.tasks; due < plan.tasks + plan.count; due++) {
+        if (due->phase == PHASE_FULL) {
+            held += key_bytes(source, due->keys);
+            passing = fmax(passing, (sizeof(uint64_t) + 1) * (double)due->keys);
+        }
+    }
+    return held + passing;
+}
+
+bool measure_fits(const key_source *source, uint64_t keys, double fpr,
+                  const measure_filter *filters, size_t count, const measure_options *options,
+                  GError **error) {
+    const double bytes =
+        key_bytes(source, keys) + case_bytes(source, keys, fpr, filters, count, options);
+    return check_memory(bytes, "Measuring", source, keys, error);
+}
+
+static void build_and_check(trial *run, entrant *entry) {
+    const fl_batch keys = run->keys->all;
+    const double ns_per_key = entry->skipped ? NAN : entrant_build(entry, keys);
+    for (size_t place = 0; place < run->tasks.count; place++) {
+        if (run->tasks.tasks[place].is_the_build) {
+            entrant_record(entry, place, 1, ns_per_key);
+        }
+    }
+    if (trial_advance(run, keys.count) && !entry->skipped) {
+        count_false_negatives(entry, keys);
+    }
+    trial_advance(run, keys.count);
+}
+
+static gboolean floor_has_size(const void *floor, const void *bytes) {
+    return floor_bytes(floor) == *(const uint64_t *)bytes;
+}
+
+static void add_floors(trial *run) {
+    for (const entrant *entry = run->entrants; entry < run->entrants + run->count; entry++) {
+        if (entry->skipped || !entry->row.bytes ||
+            g_ptr_array_find_with_equal_func(run->floors, &entry->row.bytes, floor_has_size,
+                                             NULL)) {
+            continue;
+        }
+        floor_table *floor = floor_new(entry->row.bytes);
+        if (floor) {
+            g_ptr_array_add(run->floors, floor);
+        }
+    }
+}
+
+static void run_phases(trial *run) {
+    g_autofree uint64_t *order = trial_order(run, run->count);
+    for (size_t i = 0; i < run->count && !trial_stopped(run); i++) {
+        build_and_check(run, &run->entrants[order[i]]);
+    }
+    count_false_positives(run);
+    if (run->options->floor && !trial_stopped(run)) {
+        add_floors(run);
+    }
+    time_full_filters(run);
+    time_fills(run);
+}
+
+static void add_results(const trial *run, results *record) {
+    for (size_t i = 0; i < run->count; i++) {
+        entrant_add_row(&run->entrants[i], run, record);
+    }
+    for (guint i = 0; i < run->floors->len; i++) {
+        const result_floor floor = floor_result(run->floors->pdata[i]);
+        results_add_floor(record, &floor);
+    }
+}
+
+bool measure_case(const measure_keys *keys, double fpr, const measure_filter *filters, size_t count,
+                  const measure_options *options, results *record, GError **error) {
+    const uint64_t n = keys->all.count;
+    if (!check_memory(case_bytes(keys->source, n, fpr, filters, count, options), "Measuring",
+                      keys->source, n, error)) {
+        return false;
+    }
+    g_autofree entrant *entrants = g_new(entrant, count);
+    g_autoptr(GPtrArray) floors = g_ptr_array_new_with_free_func(floor_free);
+    trial run = {.options = options,
+                 .keys = keys,
+                 .fpr = fpr,
+                 .tasks = schedule_case(n, options),
+                 .entrants = entrants,
+                 .count = count,
+                 .floors = floors,
+                 .cache_bytes = record->run.l3_bytes ? record->run.l3_bytes : ASSUMED_CACHE_BYTES,
+                 .work = (double)count * measure_work(n, fpr, options)};
+    for (size_t i = 0; i < count; i++) {
+        entrant_init(&entrants[i], filters[i], keys->all.kind, n, fpr, options);
+    }
+    run_phases(&run);
+
+    const bool finished = !trial_stopped(&run);
+    if (finished) {
+        add_results(&run, record);
+    } else {
+        g_set_error_literal(error, MEASURE_ERROR, MEASURE_ERROR_STOPPED, "interrupted");
+    }
+    for (size_t i = 0; i < count; i++) {
+        entrant_clear(&entrants[i]);
+    }
+    return finished;
+}

@@ -1,0 +1,109 @@
+/* Short samples are many and follow a warm-up. Long ones average their own noise and cost seconds,
+ * so they are few. */
+#include "harness/measure/schedule.h"
+
+#include <math.h>
+
+enum { SHORT_SAMPLE = 1 << 18, MEDIUM_SAMPLE = 1 << 21, LONG_SAMPLE = 1 << 24 };
+
+measure_options measure_defaults(void) {
+    return (measure_options){.registry = fl_builtin_registry(),
+                             .seed = 1,
+                             .grow = 10,
+                             .ops = MEASURE_ALL_OPS,
+                             .calls = MEASURE_ALL_CALLS,
+                             .insert_batches = {{MEASURE_WHOLE_SET}},
+                             .batches = {{1024}},
+                             .samples = 9,
+                             .sample_keys = 1 << 15};
+}
+
+static unsigned samples_of(size_t keys, const measure_options *options) {
+    if (keys <= SHORT_SAMPLE) {
+        return options->samples;
+    }
+    if (options->long_samples) {
+        return options->long_samples;
+    }
+    unsigned affordable = keys <= MEDIUM_SAMPLE ? 6 : 3;
+    return keys <= LONG_SAMPLE ? MIN(options->samples, affordable) : 1;
+}
+
+static size_t round_up(size_t value, size_t unit) {
+    return (value + unit - 1) / unit * unit;
+}
+
+static void add_task(schedule *plan, task job, uint64_t keys, const measure_options *options) {
+    if (!task_is_query(job)) {
+        job.batch = MIN(job.batch, keys);
+    }
+    for (size_t i = 0; i < plan->count; i++) {
+        task other = plan->tasks[i].job;
+        if (other.op == job.op && other.call == job.call && other.batch == job.batch) {
+            return;
+        }
+    }
+    scheduled_task entry = {.job = job, .keys = round_up(options->sample_keys, job.batch)};
+    if (job.op == OP_INSERT || (job.op == OP_REMOVE && keys < options->sample_keys)) {
+        entry.phase = PHASE_FILL;
+        entry.keys = round_up(options->sample_keys, keys);
+    } else if (job.op == OP_REMOVE) {
+        entry.keys = MIN(entry.keys, keys);
+    }
+    entry.samples = samples_of(entry.keys, options);
+    entry.warm_up = entry.keys <= SHORT_SAMPLE;
+    entry.is_the_build = job.op == OP_INSERT && job.batch == keys && keys > MEDIUM_SAMPLE;
+    plan->tasks[plan->count++] = entry;
+}
+
+static void add_op(schedule *plan, result_op op, uint64_t keys, const measure_options *options) {
+    if (options->calls & 1U << CALL_SINGLE) {
+        add_task(plan, (task){op, CALL_SINGLE, 1}, keys, options);
+    }
+    if (options->calls & 1U << CALL_BATCH) {
+        const uint64_t *sizes =
+            (op == OP_INSERT ? &options->insert_batches : &options->batches)->sizes;
+        for (size_t i = 0; i < MEASURE_MAX_BATCH_SIZES && sizes[i]; i++) {
+            size_t batch = sizes[i] == MEASURE_WHOLE_SET ? keys : sizes[i];
+            add_task(plan, (task){op, CALL_BATCH, batch}, keys, options);
+        }
+    }
+}
+
+schedule schedule_case(uint64_t keys, const measure_options *options) {
+    schedule plan = {.count = 0};
+    for (result_op op = OP_INSERT; op < OP_END; op++) {
+        if (options->ops & 1U << op) {
+            add_op(&plan, op, keys, options);
+        }
+    }
+    return plan;
+}
+
+bool is_due(const scheduled_task *entry, task_phase phase, unsigned round) {
+    return entry->phase == phase &&
+           (round == 0 ? entry->warm_up : round + entry->is_the_build <= entry->samples);
+}
+
+unsigned last_round(const schedule *plan) {
+    unsigned last = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        last = MAX(last, plan->tasks[i].samples);
+    }
+    return last;
+}
+
+/* 2,000 false positives put the rate within 4.4%. */
+uint64_t probes_wanted(double fpr, const measure_options *options) {
+    return options->probes ? options->probes : (uint64_t)CLAMP(round(2000 / fpr), 1e6, 1e8);
+}
+
+double measure_work(uint64_t keys, double fpr, const measure_options *options) {
+    double work = 2 * (double)keys + (double)probes_wanted(fpr, options);
+    schedule plan = schedule_case(keys, options);
+    for (size_t i = 0; i < plan.count; i++) {
+        const scheduled_task *entry = &plan.tasks[i];
+        work += (double)entry->keys * (entry->samples + entry->warm_up - entry->is_the_build);
+    }
+    return work;
+}

@@ -1,0 +1,98 @@
+/* A case while it is measured: the state that its phases share. Private to this folder. */
+#ifndef HARNESS_MEASURE_TRIAL_H
+#define HARNESS_MEASURE_TRIAL_H
+
+#include "harness/measure/heap.h"
+#include "harness/measure/schedule.h"
+
+struct measure_keys {
+    const key_source *source;
+    key_buffer *buffer;
+    fl_batch all;
+    char digest[17];
+};
+
+/* One filter of the case. */
+typedef struct entrant {
+    fl_config config;
+    fl_plan plan;
+    heap_meter meter;
+    fl_allocator allocator;
+    fl_filter *filter;
+    char *skipped; /* the reason, once there is one */
+    result_row row;
+    GArray *samples[MAX_TASKS]; /* of doubles, by place in the schedule */
+} entrant;
+
+typedef struct floor_table floor_table;
+
+typedef struct trial {
+    const measure_options *options;
+    const measure_keys *keys;
+    double fpr;
+    schedule tasks;
+    entrant *entrants;
+    size_t count;
+    GPtrArray *floors;    /* of floor_table */
+    uint64_t cache_bytes; /* of the last level */
+    uint64_t draws;       /* random numbers so far */
+    double work_done, work;
+} trial;
+
+/* ---- trial.c --------------------------------------------------------------------------------- */
+
+uint64_t trial_random(trial *run, uint64_t bound);
+
+/* Writes 0 to count - 1 in a fresh order. */
+void trial_shuffle(trial *run, uint64_t *items, size_t count);
+
+/* The same in a new array, which the caller frees. */
+uint64_t *trial_order(trial *run, size_t count);
+
+/* Counts keys passed to one filter as progress. False once the caller wants to stop. */
+bool trial_advance(trial *run, size_t keys);
+bool trial_stopped(const trial *run);
+
+/* How many random reads bring as much of a table into the caches as they will hold. */
+size_t trial_warming_reads(const trial *run, uint64_t table_bytes);
+
+/* ---- entrant.c ------------------------------------------------------------------------------- */
+
+/* Plans the filter, or skips it. The entrant must then stay where it is. */
+void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
+                  double fpr, const measure_options *options);
+void entrant_clear(entrant *entry);
+
+/* Drops the filter, and gives its row this reason in place of figures. */
+void entrant_skip(entrant *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool entrant_is_static(const entrant *entry);
+
+/* Whether the filter has the task, and has so far been right. */
+bool entrant_runs(const entrant *entry, task job, size_t keys);
+
+/* Makes the filter from the whole set in one call, and returns the ns per key. */
+double entrant_build(entrant *entry, fl_batch keys);
+
+/* Keeps a sample of the task at this place in the schedule, unless the round is the warm-up. */
+void entrant_record(entrant *entry, size_t place, unsigned round, double ns_per_key);
+
+void entrant_add_row(const entrant *entry, const trial *run, results *record); /* row.c */
+
+/* ---- The phases, in order -------------------------------------------------------------------- */
+
+void count_false_negatives(entrant *entry, fl_batch keys); /* accuracy.c */
+void count_false_positives(trial *run);
+void time_full_filters(trial *run); /* full.c */
+void time_fills(trial *run);        /* fill.c */
+
+/* ---- floor.c --------------------------------------------------------------------------------- */
+
+/* NULL if memory is short. */
+floor_table *floor_new(uint64_t bytes);
+void floor_free(void *floor);
+uint64_t floor_bytes(const floor_table *floor);
+void floor_sample(floor_table *floor, trial *run, unsigned round);
+result_floor floor_result(const floor_table *floor);
+
+#endif
