@@ -52,7 +52,7 @@ key_reader *key_reader_new_from_memory(const char *name, const void *data, size_
 
 static void close_file(key_reader *reader) {
     g_clear_pointer(&reader->text, lines_free);
-    g_clear_pointer(&reader->csv, table_free);
+    g_clear_pointer(&reader->csv, key_table_free);
     g_clear_pointer(&reader->file, g_free);
 }
 
@@ -205,7 +205,7 @@ static void open_file(key_reader *reader, const char *path) {
         return;
     }
     reader->text = lines_new(in, reader->raw);
-    reader->csv = has_cells || is_named_as_table(path) ? table_new(options, reader->file) : NULL;
+    reader->csv = has_cells || is_named_as_table(path) ? key_table_new(options, reader->file) : NULL;
     reader->empty_cells = 0;
 }
 

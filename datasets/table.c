@@ -35,7 +35,7 @@ struct table {
     GStringChunk *copies;
 };
 
-table *table_new(const key_options *options, const char *file) {
+table *key_table_new(const key_options *options, const char *file) {
     table *csv = g_new(table, 1);
     *csv = (table){.options = options,
                    .file = file,
@@ -46,7 +46,7 @@ table *table_new(const key_options *options, const char *file) {
     return csv;
 }
 
-void table_free(table *csv) {
+void key_table_free(table *csv) {
     if (csv) {
         g_clear_pointer(&csv->widest, g_ptr_array_unref);
         g_string_free(csv->header, true);

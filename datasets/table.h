@@ -14,8 +14,8 @@ typedef struct table_row {
 typedef enum table_result { TABLE_NOTHING, TABLE_HEADER, TABLE_ROW, TABLE_FAILED } table_result;
 
 /* With neither a column nor a field in the options, the table fails and lists its columns. */
-table *table_new(const key_options *options, const char *file);
-void table_free(table *csv);
+table *key_table_new(const key_options *options, const char *file);
+void key_table_free(table *csv);
 
 /* `line` is followed in memory by its ending. The row lives as long as the line, or until
  * table_forget_rows if that is sooner. */
