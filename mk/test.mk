@@ -1,16 +1,40 @@
-# One Criterion program holds every test under tests/*/.
-TEST_SOURCES := $(wildcard tests/*/*.c)
+# One Criterion program holds every test under tests/*/, and TEST_FLAGS goes to it:
+#
+#   make test TEST_FLAGS="--filter 'reader/*'"
+#   make test SANITIZE=address,undefined BUILD=build/asan
+#
+# tests/golden/ is a program of its own that needs only the library, so it can be cross-built.
+GOLDEN_SOURCES := $(wildcard tests/golden/*.c)
+GOLDEN_OBJECTS := $(GOLDEN_SOURCES:%.c=$(BUILD)/obj/%.o)
+TEST_SOURCES := $(filter-out $(GOLDEN_SOURCES),$(wildcard tests/*/*.c))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/obj/%.o)
+TEST_WARNINGS := -Wall -Wextra
 
+DEBS_test += $(COMMAND_DEBS) $(CHART_DEBS) libcriterion-dev wamerican-insane
+
+# Criterion's assertions are slow to optimise.
 $(TEST_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) -Wall -Wextra $(HARNESS_INCLUDES) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(BASE_CFLAGS) $(TEST_WARNINGS) $(HARNESS_INCLUDES) $(CPPFLAGS) $(CFLAGS) -Og -c $< -o $@
 
-$(BUILD)/tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(HARNESS_OBJECTS)) $(BUILD)/libfilterlab.a
-	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) $^ $(HARNESS_LIBS) -lcriterion -o $@
+# Tests load plug-ins, which call the library in the executable, and they run the command.
+$(BUILD)/tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(HARNESS_OBJECTS)) $(LIB_OBJECTS) \
+                | $(BUILD)/filterlab
+	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) -rdynamic $^ $(HARNESS_LIBS) -lcriterion -o $@
 
-.PHONY: test
-test: $(BUILD)/tests
-	$(BUILD)/tests
+$(GOLDEN_OBJECTS): $(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(WARNINGS) -I. -Ifilters $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
--include $(TEST_OBJECTS:.o=.d)
+$(BUILD)/golden: $(GOLDEN_OBJECTS) $(BUILD)/libfilterlab.a
+	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
+
+.PHONY: test test-golden
+test-golden: $(BUILD)/golden
+	$(EMULATOR) $< >$(BUILD)/digests.txt
+	diff -u tests/golden/digests.txt $(BUILD)/digests.txt
+
+test: $(BUILD)/tests lib $(if $(GOLDEN_SOURCES),test-golden)
+	$(BUILD)/tests --timeout 300 $(TEST_FLAGS)
+
+-include $(TEST_OBJECTS:.o=.d) $(GOLDEN_OBJECTS:.o=.d)

@@ -1,0 +1,71 @@
+# Format, warnings as errors, clang-tidy and shellcheck. A file that passes gets a stamp, so only
+# what has changed is checked again.
+#
+#   make lint ONLY=datasets/      checks the files whose paths start so
+#   make format                   rewrites the C and C++ files
+DEBS_lint += $(COMMAND_DEBS) libcriterion-dev libbloom-dev g++=$(firstword $(CXX)) shellcheck=shellcheck \
+             clang-format=clang-format clang-tidy=clang-tidy
+DEBS_format += clang-format=clang-format
+
+ALL_FILES := $(shell find .ci datasets filters harness mk tests $(wildcard examples) -type f | sort)
+LINTED := $(filter $(or $(ONLY:%=%%),%),$(ALL_FILES))
+FORMATTED := $(filter %.c %.h %.cpp %.hpp,$(LINTED))
+LINT := $(BUILD)/lint
+
+$(LINT)/%.format: % .clang-format
+	@mkdir -p $(@D)
+	@clang-format --dry-run --Werror $<
+	@touch $@
+
+$(LINT)/%.shell: %
+	@mkdir -p $(@D)
+	shellcheck $<
+	@touch $@
+
+LINT_FLAGS = $(BASE_CFLAGS) $(WARNINGS) $(HARNESS_INCLUDES) -DCOMMIT='""'
+$(LINT)/filters/%: LINT_FLAGS = $(LIB_CFLAGS)
+$(LINT)/tests/%: LINT_FLAGS = $(BASE_CFLAGS) $(TEST_WARNINGS) $(HARNESS_INCLUDES)
+# Some warnings come only from the optimiser.
+LINT_DEPTH = -O2
+$(LINT)/tests/%: LINT_DEPTH = -fsyntax-only
+
+# $(1) is an instruction set's flags. The analyser gets a tenth of its default budget.
+check_warnings = $(CC) $(LINT_FLAGS) $(1) $(LINT_DEPTH) -Werror -MF $@.d -MT $@ -S $< -o /dev/null
+tidy = clang-tidy --quiet $< -- -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+check_c = $(tidy) $(filter-out -MMD -MP,$(LINT_FLAGS)) $(1)
+
+$(LINT)/%.c.tidy: %.c .clang-tidy
+	@mkdir -p $(@D) && echo lint $<
+	@$(call check_warnings)
+	@$(call check_c)
+	@touch $@
+
+# Kernels differ between instruction sets only in the headers they share, so clang-tidy sees all of
+# them with the best, and one with each.
+TIDY_ISAS = $(if $(filter $<,$(firstword $(KERNEL_SOURCES))),$(ISAS),$(lastword $(ISAS)))
+$(KERNEL_SOURCES:%=$(LINT)/%.tidy): $(LINT)/%.tidy: % .clang-tidy
+	@mkdir -p $(@D) && echo lint $<
+	@$(foreach isa,$(ISAS),$(call check_warnings,$(ISA_FLAGS_$(isa))) &&) true
+	@$(foreach isa,$(TIDY_ISAS),$(call check_c,$(ISA_FLAGS_$(isa))) &&) true
+	@touch $@
+
+# The only C++ is the Boost peer, which needs a newer Boost than Debian has.
+ifneq ($(and $(BOOST_INCLUDE),$(BOOST_ROOT)$(if $(NO_INSTALL),,$(shell command -v micromamba))),)
+$(LINT)/%.cpp.tidy: %.cpp .clang-tidy $(filter %.hpp,$(ALL_FILES)) | $(BOOST_INCLUDE)/boost/bloom.hpp
+	@mkdir -p $(@D) && echo lint $<
+	@$(tidy) -std=c++20 -Wall -Ifilters -isystem $(BOOST_INCLUDE)
+	@touch $@
+else
+$(LINT)/%.cpp.tidy: %.cpp
+	@echo "Skipped clang-tidy on $<: set BOOST_ROOT or install micromamba."
+endif
+
+.PHONY: lint format
+lint: $(FORMATTED:%=$(LINT)/%.format) \
+      $(patsubst %,$(LINT)/%.shell,$(filter %.sh .ci/run,$(LINTED))) \
+      $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cpp,$(LINTED)))
+
+format:
+	clang-format -i $(FORMATTED)
+
+-include $(wildcard $(LINTED:%=$(LINT)/%.tidy.d))
