@@ -48,7 +48,7 @@ unset key
 set border 3 back lc rgb '#888888' lw 1
 set tics nomirror out scale 0.5 font ',11' textcolor rgb faint
 set grid xtics ytics back lt 1 lw 1 dt solid lc rgb rule
-set errorbars 0
+set errorbars 0; set pointintervalbox 0
 set clip two
 set style fill solid 1 noborder
 if (has_rows) { set yrange [series_count + 0.5:0.5]; unset ytics }

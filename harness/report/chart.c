@@ -206,7 +206,8 @@ static axis fit_to_columns(const chart *figure, const chart_axis *wanted, bool i
 /* Tick labels are formats to gnuplot, and it places them itself, so the axis is set as commands. */
 axis chart_set_axis(chart *figure, char which, const chart_axis *wanted) {
     axis scale = fit_to_columns(figure, wanted, which == 'x');
-    g_autofree char *title = chart_quote(wanted->title);
+    g_autofree char *full = g_strconcat(wanted->title, scale.log ? " (log scale)" : NULL, NULL);
+    g_autofree char *title = chart_quote(full);
     g_autofree char *least = chart_number(scale.least);
     g_autofree char *most = chart_number(scale.most);
     GString *script = figure->variables;
