@@ -1,9 +1,9 @@
 # The measured rate against the predicted one. The diagonal is a series without a marker.
 plot for [b = first:last] data index b using col_predicted:(marker[owner(b)] < 0 ? column(col_rate) : NaN) \
          with lines ls owner(b), \
-     for [b = first:last] data index b using col_predicted:col_rate:col_low:col_high \
-         with yerrorbars ls owner(b) dt solid lw 1 pt -1, \
-     for [b = first:last] data index b using col_predicted:col_rate:(0):(column(col_arrow) - column(col_rate)) \
+     for [b = first:last] data index b using col_predicted:col_low:(0):(span(col_low, col_high)) \
+         with vectors nohead lc rgb colour[owner(b)] lw 1, \
+     for [b = first:last] data index b using col_predicted:col_rate:(0):(span(col_rate, col_arrow)) \
          with vectors head filled size screen dx(6), 25 fixed lc rgb colour[owner(b)] lw 1, \
      for [b = first:last] data index b using col_predicted:col_rate with points ls owner(b), \
      for [b = first:last] data index b using col_predicted:(column(col_flagged) > 0 ? column(col_rate) : NaN) \

@@ -7,6 +7,8 @@
 #   owner(b)             the series of block b: its line style, its place in the arrays
 #                        series and colour, and its y if the series are rows
 #   pale(s)              the colour of a series, lightened, for "lc rgb"
+#   span(a, b)           column b less column a; "with vectors nohead" draws an interval so
+#   shown(text)          text that came from a user, as this format can draw it
 #   dx(n), dy(n)         n pixels, as screen units
 #   dot, small           the size of a marker, and the font for small print
 # A chart sets legend_lines to show lines in the legend. Labels and arrows last for one panel.
@@ -15,6 +17,10 @@ data = name.'.dat'
 owner(b) = block_series[b + 1]
 lighten(part) = 255 - (255 - part % 256) * 2 / 5
 pale(s) = lighten(colour[s] / 65536) * 65536 + lighten(colour[s] / 256) * 256 + lighten(colour[s])
+span(a, b) = column(b) - column(a)
+masked(text) = strlen(text) > 1 ? masked(text[:strlen(text) / 2]).masked(text[strlen(text) / 2 + 1:]) \
+             : text ne '' && strstrt(no_glyph, text) > 0 ? '?' : text
+shown(text) = no_glyph eq '' || format eq 'svg' ? text : masked(text)
 ink = '#222222'; faint = '#5F5F5F'; rule = '#E4E4E4'; alarm = '#B00020'
 small = ',10'
 if (!exists('x_title')) { x_title = '' }
@@ -48,7 +54,6 @@ unset key
 set border 3 back lc rgb '#888888' lw 1
 set tics nomirror out scale 0.5 font ',11' textcolor rgb faint
 set grid xtics ytics back lt 1 lw 1 dt solid lc rgb rule
-set errorbars 0; set pointintervalbox 0
 set clip two
 set style fill solid 1 noborder
 if (has_rows) { set yrange [series_count + 0.5:0.5]; unset ytics }
@@ -73,9 +78,9 @@ do for [format in formats] {
     set output name.'.'.format
     set multiplot
 
-    set label heading at screen dx(edge), level(24) font ',17' textcolor rgb ink
+    set label shown(heading) at screen dx(edge), level(24) font ',17' textcolor rgb ink
     do for [i = 1:note_count] {
-        set label note[i] at screen dx(edge), level(31 + 17 * i) font ',11.5' textcolor rgb faint
+        set label shown(note[i]) at screen dx(edge), level(31 + 17 * i) font ',11.5' textcolor rgb faint
     }
     do for [s = 1:series_count] {
         set style line s lc rgb colour[s] lw 1.6 dt dash[s] pt marker[s] ps dot
@@ -88,7 +93,7 @@ do for [format in formats] {
                 set label '' at screen dx(at + sample(s) / 2), y front \
                     point pt marker[s] ps dot lc rgb colour[s] lw 1.6
             }
-            set label series[s] at screen dx(at + sample(s) + 6), y textcolor rgb ink
+            set label shown(series[s]) at screen dx(at + sample(s) + 6), y textcolor rgb ink
         }
     }
 
@@ -100,14 +105,14 @@ do for [format in formats] {
         set lmargin at screen dx(x0); set rmargin at screen dx(x0 + panel_width)
         set tmargin at screen level(y0); set bmargin at screen level(y0 + panel_height)
 
-        set label panel_title[panel] at screen dx(x0), level(y0 - 13) textcolor rgb ink
-        set label x_title at screen dx(x0 + panel_width / 2), level(y0 + panel_height + 38) \
+        set label shown(panel_title[panel]) at screen dx(x0), level(y0 - 13) textcolor rgb ink
+        set label shown(x_title) at screen dx(x0 + panel_width / 2), level(y0 + panel_height + 38) \
             center font ',11' textcolor rgb faint
         if (x0 == left) {
-            set label y_title at screen dx(edge), level(y0 + panel_height / 2) \
+            set label shown(y_title) at screen dx(edge), level(y0 + panel_height / 2) \
                 center rotate by 90 font ',11' textcolor rgb faint
             do for [s = 1:(has_rows ? series_count : 0)] {
-                set label series[s] at screen dx(left - 28), first s right textcolor rgb ink
+                set label shown(series[s]) at screen dx(left - 28), first s right textcolor rgb ink
                 set label '' at screen dx(left - 16), first s \
                     point pt marker[s] ps dot lc rgb colour[s] lw 1.6
             }

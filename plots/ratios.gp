@@ -4,8 +4,8 @@ set arrow from first 1, graph 0 to first 1, graph 1 nohead back lc rgb faint lw 
 do for [s = 2:series_count] {
     set arrow from graph 0, first s - 0.5 to graph 1, first s - 0.5 nohead back lc rgb rule lw 1
 }
-plot for [b = first:last] data index b using col_ratio:(owner(b) + column(col_shift)):col_low:col_high \
-         with xerrorbars ls owner(b) dt solid pt -1, \
+plot for [b = first:last] data index b using col_low:(owner(b) + column(col_shift)):(span(col_low, col_high)):(0) \
+         with vectors nohead lc rgb colour[owner(b)] lw 1.6, \
      for [b = first:last] data index b using col_ratio:(owner(b) + column(col_shift)) \
          with points ls owner(b) ps 0.8 * dot, \
      for [b = first:last] data index b using (column(col_flagged) > 0 ? column(col_ratio) : NaN):(owner(b) + column(col_shift)) \

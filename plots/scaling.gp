@@ -3,10 +3,12 @@ do for [i = 1:(exists('cache_count') ? cache_count : 0)] {
     if (cache_panel[i] == panel) {
         set arrow from first cache_keys[i], graph 0 to first cache_keys[i], graph 1 \
             nohead back lc rgb faint lw 1 dt 3
-        set label cache[i] at first cache_keys[i], graph 1 offset screen dx(3), -dy(8) \
+        set label cache[i] at first cache_keys[i], graph 1 offset screen -dx(3), -dy(7) \
+            right font small textcolor rgb faint
+        set label cache_size[i] at first cache_keys[i], graph 1 offset screen dx(3), -dy(7) \
             font small textcolor rgb faint
     }
 }
-plot for [b = first:last] data index b using col_keys:col_time:col_low:col_high \
-         with yerrorbars ls owner(b) dt solid lw 1 pt -1, \
+plot for [b = first:last] data index b using col_keys:col_low:(0):(span(col_low, col_high)) \
+         with vectors nohead lc rgb colour[owner(b)] lw 1, \
      for [b = first:last] data index b using col_keys:col_time with linespoints ls owner(b)

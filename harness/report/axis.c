@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-enum { MARGIN_PIXELS = 16 };
-
 static double warp(const axis *scale, double value) {
     return scale->log ? log10(value) : value;
 }
@@ -35,8 +33,9 @@ static void fit_range(axis *scale, const axis_rule *rule, double least, double m
     low -= fmax(lacking, 0) / 2;
     high += fmax(lacking, 0) / 2;
 
-    double below = low == 0 && !scale->log ? 0 : MARGIN_PIXELS;
-    double above = fmin(MARGIN_PIXELS + rule->headroom, scale->pixels / 2);
+    double margin = fmax(16, scale->pixels / 16);
+    double below = low == 0 && !scale->log ? 0 : margin + rule->footroom;
+    double above = fmin(margin + rule->headroom, scale->pixels / 2);
     double per_pixel = (high - low) / (scale->pixels - below - above);
     scale->least = unwarp(scale, low - (below * per_pixel));
     scale->most = unwarp(scale, high + (above * per_pixel));

@@ -12,6 +12,7 @@ typedef struct axis_rule {
     double least_span; /* of a logarithmic axis, as a ratio, so that noise does not fill it */
     double include;    /* a value to cover beside the data, or 0 */
     double headroom;   /* pixels kept free past the largest value, for labels */
+    double footroom;   /* the same before the smallest */
     short_text (*format)(double value); /* text_plain if NULL; "" drops the tick */
 } axis_rule;
 

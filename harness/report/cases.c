@@ -211,12 +211,13 @@ static void add_columns(table *grid, case_detail detail) {
 static void add_rates(table *grid, const result_row *row) {
     short_text low = text_rate(row->fpr_low);
     short_text high = text_rate(row->fpr_high);
-    if (g_str_has_suffix(high.text, "%")) {
+    bool percent = g_str_has_suffix(high.text, "%");
+    if (percent) {
         low = text_real(row->fpr_low * 100);
     }
     table_cell(grid, "%s", text_rate(row->fpr).text);
     if (row->fpr_low > 0) {
-        table_cell(grid, "%s-%s", low.text, high.text);
+        table_cell(grid, "%s%s%s", low.text, percent ? "-" : " to ", high.text);
     } else {
         table_cell(grid, "%s%s", *high.text ? "< " : "", high.text);
     }

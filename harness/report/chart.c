@@ -166,7 +166,7 @@ chart_layout chart_lay_out(const chart *figure) {
     size_t panels = MAX(figure->panels->len, 1);
     size_t across = figure->spec.across ? figure->spec.across : 3 - (panels == 4);
     chart_layout layout = {.across = MIN(across, panels), .width = 1080, .left = 84, .gap = 66};
-    layout.panel_height = layout.across == 1 ? 400 : 300 - (40 * (layout.across > 2));
+    layout.panel_height = layout.across > 2 ? 260 : 460 - (60 * (double)layout.across);
     if (figure->spec.row_height > 0) {
         size_t rows = 0;
         size_t widest = 0;
@@ -206,7 +206,8 @@ static axis fit_to_columns(const chart *figure, const chart_axis *wanted, bool i
 /* Tick labels are formats to gnuplot, and it places them itself, so the axis is set as commands. */
 axis chart_set_axis(chart *figure, char which, const chart_axis *wanted) {
     axis scale = fit_to_columns(figure, wanted, which == 'x');
-    g_autofree char *full = g_strconcat(wanted->title, scale.log ? " (log scale)" : NULL, NULL);
+    bool curved = scale.log && scale.most > 2 * scale.least;
+    g_autofree char *full = g_strconcat(wanted->title, curved ? " (log scale)" : NULL, NULL);
     g_autofree char *title = chart_quote(full);
     g_autofree char *least = chart_number(scale.least);
     g_autofree char *most = chart_number(scale.most);

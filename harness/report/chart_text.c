@@ -1,6 +1,7 @@
 /* A chart written out: its script, and its data in one block for each panel and series. */
 #include "harness/report/chart_parts.h"
 #include "harness/report/embedded.h"
+#include "harness/report/glyphs.h"
 
 #include <string.h>
 
@@ -150,7 +151,9 @@ char *chart_script_text(const chart *figure, bool pdf) {
     g_autofree size_t *series_numbers = append_series(figure, script);
     append_blocks(figure, series_numbers, script);
     g_tree_foreach(figure->lists, append_list, script);
-    g_string_append_printf(script, "%s\n", figure->variables->str);
+    g_string_append(script, figure->variables->str);
+    g_autofree char *missing = glyphs_missing(script->str);
+    g_string_append_printf(script, "no_glyph = '%s'\n\n", missing);
 
     g_autofree char *path = g_strdup_printf("plots/%s.gp", figure->spec.script);
     const char *panel_script = embedded_text(path);

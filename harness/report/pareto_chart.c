@@ -64,6 +64,8 @@ typedef struct canvas {
     chart *figure;
     const axis *x, *y;
     size_t panel;
+    point *points;
+    size_t count;
     GArray *taken; /* boxes that a name must keep clear of */
 } canvas;
 
@@ -116,6 +118,22 @@ static bool is_free(const canvas *on, box area) {
     return true;
 }
 
+static double distance_to(const canvas *on, box area, const point *target) {
+    double x = axis_pixel(on->x, target->bits);
+    double y = axis_pixel(on->y, target->speed);
+    return hypot(x - CLAMP(x, area.left, area.right), y - CLAMP(y, area.bottom, area.top));
+}
+
+/* A name must not seem to belong to another point. */
+static bool is_nearest(const canvas *on, box area, const point *named) {
+    for (const point *other = on->points; other < on->points + on->count; other++) {
+        if (other != named && distance_to(on, area, other) < distance_to(on, area, named) + 0.5) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void add_tag(const canvas *on, const point *named, const char *label) {
     /* Right, left, above, below, then the corners. */
     static const int sides[][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
@@ -127,7 +145,7 @@ static void add_tag(const canvas *on, const point *named, const char *label) {
         double x = axis_pixel(on->x, named->bits) + (sides[i][0] * (reach + (corner ? 6 : 8)));
         double y = axis_pixel(on->y, named->speed) + (sides[i][1] * (corner ? 8 : 13));
         box area = {x - reach, x + reach, y - 6, y + 6};
-        if (is_free(on, area)) {
+        if (is_free(on, area) && is_nearest(on, area, named)) {
             g_array_append_val(on->taken, area);
             chart_add_text(on->figure, "tag", text);
             chart_add_number(on->figure, "tag_x", axis_value(on->x, x));
@@ -139,7 +157,9 @@ static void add_tag(const canvas *on, const point *named, const char *label) {
     }
 }
 
-static void finish_panel(const survey *view, const canvas *on, point *points, size_t count) {
+static void finish_panel(const survey *view, const canvas *on) {
+    point *points = on->points;
+    size_t count = on->count;
     for (size_t first = 0, i = 0; i < count; i++) {
         const point *at = &points[i];
         occupy(on, (box){at->bits, at->bits, at->speed, at->speed}, 5.5);
@@ -174,11 +194,11 @@ chart *pareto_chart(const survey *view) {
                    "speed and space. Queries run %s, with %s. Bars are 95%% intervals.",
                    query.calls, query.keys);
     g_autoptr(GArray) points = add_points(view, figure, query);
-    axis x =
-        chart_set_axis(figure, 'x',
-                       &(chart_axis){.title = "bits per key",
-                                     .columns = "bits",
-                                     .rule = {.log = true, .least_span = 1.5, .headroom = 20}});
+    axis x = chart_set_axis(
+        figure, 'x',
+        &(chart_axis){.title = "bits per key",
+                      .columns = "bits",
+                      .rule = {.log = true, .least_span = 1.5, .headroom = 10, .footroom = 40}});
     axis y = chart_set_axis(figure, 'y',
                             &(chart_axis){.title = "million queries a second",
                                           .columns = "speed low high",
@@ -187,8 +207,14 @@ chart *pareto_chart(const survey *view) {
         point *at = &g_array_index(points, point, i);
         if (i + 1 == points->len || at[1].panel != at->panel) {
             g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(box));
-            canvas on = {.figure = figure, .x = &x, .y = &y, .panel = at->panel, .taken = taken};
-            finish_panel(view, &on, &g_array_index(points, point, first), i + 1 - first);
+            canvas on = {.figure = figure,
+                         .x = &x,
+                         .y = &y,
+                         .panel = at->panel,
+                         .points = &g_array_index(points, point, first),
+                         .count = i + 1 - first,
+                         .taken = taken};
+            finish_panel(view, &on);
             first = i + 1;
         }
     }

@@ -17,25 +17,47 @@ static drawn_rate rate_of(const result_row *row) {
     if (row->fpr > 0) {
         return (drawn_rate){row->fpr, row->fpr_low, row->fpr_high, NAN};
     }
-    return (drawn_rate){row->fpr_high, NAN, NAN, row->fpr_high / 2.5};
+    return (drawn_rate){row->fpr_high, NAN, NAN, row->fpr_high / 1.6};
+}
+
+/* Its upper limit would say nothing, and stretch the axis by orders of magnitude. */
+static bool is_exact(const survey_row *item) {
+    return result_is_ranked(item->row) && item->row->predicted_fpr == 0 && item->row->fpr == 0;
 }
 
 static bool has_rate(const survey_row *item) {
-    return result_is_ranked(item->row) && rate_of(item->row).at > 0;
+    return result_is_ranked(item->row) && !is_exact(item) && rate_of(item->row).at > 0;
 }
 
 static bool disagrees(const result_row *row) {
     return row->model == MODEL_ABOVE || row->model == MODEL_BELOW;
 }
 
-static short_text rate_tick(double rate) {
-    return rate <= 1 ? text_rate(rate) : (short_text){""};
+static short_text percent_tick(double rate) {
+    return rate <= 1 ? text_target(rate) : (short_text){""};
 }
 
-static chart_axis rate_axis(const char *title, const char *columns) {
-    return (chart_axis){.title = title,
-                        .columns = columns,
-                        .rule = {.log = true, .least_span = 5, .format = rate_tick}};
+static short_text fraction_tick(double rate) {
+    return rate <= 1 ? text_plain(rate) : (short_text){""};
+}
+
+/* One axis never mixes percentages with powers of ten. */
+static chart_axis rate_axis(const survey *view, const char *title, const char *columns) {
+    bool tiny = false;
+    for (size_t i = 0; i < view->row_count; i++) {
+        const result_row *row = view->rows[i].row;
+        tiny |= has_rate(&view->rows[i]) &&
+                fmin(rate_of(row).at, row->predicted_fpr) < 3 * TEXT_LEAST_PERCENTAGE;
+    }
+    return (chart_axis){
+        .title = title,
+        .columns = columns,
+        .rule = {.log = true, .least_span = 5, .format = tiny ? fraction_tick : percent_tick}};
+}
+
+static void note_exact_and_caveats(const survey *view, chart *figure) {
+    survey_note_series(view, figure, "Left out for having no false positives by design", is_exact);
+    survey_note_caveats(view, figure, false);
 }
 
 static void note_upper_limits(chart *figure, bool any) {
@@ -60,7 +82,7 @@ chart *space_chart(const survey *view) {
         view, (chart_spec){.name = "space",
                            .script = "space",
                            .title = "Space against accuracy",
-                           .note = "Lower and further left is better; no filter can be below the "
+                           .note = "Lower and further left is better; no filter averages below the "
                                    "bound. A line joins one filter's targets. Thin bars are 95% "
                                    "intervals.",
                            .columns = "rate low high arrow bits least_bits most_bits"});
@@ -78,7 +100,7 @@ chart *space_chart(const survey *view) {
             growth |= row->most_bits_per_key > row->least_bits_per_key;
         }
     }
-    chart_axis measured = rate_axis("measured false-positive rate", "rate low high arrow");
+    chart_axis measured = rate_axis(view, "measured false-positive rate", "rate low high arrow");
     axis rates = chart_set_axis(figure, 'x', &measured);
     add_bound(figure, &rates);
     chart_set_axis(figure, 'y',
@@ -90,7 +112,7 @@ chart *space_chart(const survey *view) {
         chart_add_note(figure, "A pale bar spans a growing filter's cycle.");
     }
     note_upper_limits(figure, limits);
-    survey_note_caveats(view, figure, false);
+    note_exact_and_caveats(view, figure);
     return figure;
 }
 
@@ -106,8 +128,8 @@ static void note_models(const survey *view, chart *figure, bool flagged) {
     chart_add_note(figure, flagged ? "A red ring marks a gap that neither chance nor the "
                                      "variation between builds explains."
                                    : "No rate shown was found to disagree with its model.");
-    survey_note_series(view, figure, "No model, or a rate of zero by design", lacks_prediction);
-    survey_note_caveats(view, figure, false);
+    survey_note_series(view, figure, "Left out for having no model", lacks_prediction);
+    note_exact_and_caveats(view, figure);
 }
 
 chart *accuracy_chart(const survey *view) {
@@ -130,8 +152,8 @@ chart *accuracy_chart(const survey *view) {
             flagged |= disagrees(item->row);
         }
     }
-    chart_axis predicted = rate_axis("predicted rate", "predicted");
-    chart_axis measured = rate_axis("measured rate", "predicted rate low high arrow");
+    chart_axis predicted = rate_axis(view, "predicted rate", "predicted");
+    chart_axis measured = rate_axis(view, "measured rate", "predicted rate low high arrow");
     axis rates = chart_set_axis(figure, 'x', &predicted);
     chart_set_axis(figure, 'y', &measured);
     size_t diagonal = chart_series(figure, "measured = predicted", guide_style);

@@ -1,17 +1,35 @@
 /* The charts of speed: throughput by filter, and query time against size. */
+#include "harness/report/cases.h"
 #include "harness/report/survey.h"
 
 #include <math.h>
 
 /* What the throughput chart prints after a bar or in its place; gnuplot counts from 1. */
-typedef enum remark { PLAIN = 1, LOOP, BUILD, SKIPPED, LOST_KEYS, UNTIMED, REMARK_END } remark;
+typedef enum remark {
+    PLAIN = 1,
+    LOOP,
+    BUILD,
+    OFF_TARGET,
+    SKIPPED,
+    LOST_KEYS,
+    UNTIMED,
+    REMARK_END
+} remark;
 
 static const char *const remark_texts[] = {
-    [PLAIN] = "",          [LOOP] = "(loop)",       [BUILD] = "(build)",
-    [SKIPPED] = "skipped", [UNTIMED] = "not timed", [LOST_KEYS] = "false negatives: not ranked",
+    [PLAIN] = "",
+    [LOOP] = "(loop)",
+    [BUILD] = "(build)",
+    [OFF_TARGET] = "(misses the rate)",
+    [SKIPPED] = "skipped",
+    [UNTIMED] = "not timed",
+    [LOST_KEYS] = "false negatives: not ranked",
 };
 
 static remark remark_on_bar(const result_row *row, const result_timing *timing) {
+    if (!case_may_win(row)) {
+        return OFF_TARGET;
+    }
     if (timing->op == OP_INSERT && row->is_static) {
         return BUILD;
     }
@@ -25,25 +43,30 @@ static remark reason_for_no_bar(const result_row *row) {
     return row->false_negatives > 0 ? LOST_KEYS : UNTIMED;
 }
 
-static void add_bars(chart *figure, const survey_row *item, result_op op) {
+/* Returns the width of the longest remark after a bar, in characters. */
+static size_t add_bars(chart *figure, const survey_row *item, result_op op) {
     g_autofree char *name = survey_panel_title(item, BY_KEYS | BY_TARGET);
     g_autofree char *title = g_strconcat(op == OP_INSERT ? "Insert: " : "Query: ", name, NULL);
     size_t panel = chart_panel(figure, title);
     bool drawn = false;
+    size_t widest = 0;
     for (result_call call = 0; call < CALL_END; call++) {
         const result_timing *timing = survey_timing(item, op, call);
         if (timing) {
+            remark said = remark_on_bar(item->row, timing);
+            widest = MAX(widest, text_width(remark_texts[said]));
             double fastest = timing->low_ns > 0 ? timing->low_ns : timing->median_ns;
             chart_point(figure, panel, item->series,
                         (double[]){1e3 / timing->median_ns, 1e3 / timing->high_ns, 1e3 / fastest,
-                                   call == CALL_BATCH, remark_on_bar(item->row, timing)});
+                                   call == CALL_BATCH, said});
             drawn = true;
         }
     }
     if (!drawn) {
         chart_point(figure, panel, item->series,
-                    (double[]){NAN, NAN, 0, 0, reason_for_no_bar(item->row)});
+                    (double[]){0, NAN, 0, 0, reason_for_no_bar(item->row)});
     }
+    return widest;
 }
 
 static bool has_timings(const survey *view) {
@@ -66,10 +89,13 @@ chart *throughput_chart(const survey *view) {
                            .columns = "speed low high batch remark",
                            .across = 2,
                            .row_height = 28});
-    for (size_t i = has_timings(view) ? 0 : view->row_count; i < view->row_count; i++) {
+    bool timed = has_timings(view);
+    size_t widest = 0;
+    for (size_t i = 0; timed && i < view->row_count; i++) {
         if (view->rows[i].featured) {
-            add_bars(figure, &view->rows[i], OP_INSERT);
-            add_bars(figure, &view->rows[i], query.op);
+            size_t insert = add_bars(figure, &view->rows[i], OP_INSERT);
+            size_t other = add_bars(figure, &view->rows[i], query.op);
+            widest = MAX(widest, MAX(insert, other));
         }
     }
     for (remark kind = PLAIN; kind < REMARK_END; kind++) {
@@ -78,7 +104,7 @@ chart *throughput_chart(const survey *view) {
     chart_set_axis(figure, 'x',
                    &(chart_axis){.title = "million keys a second",
                                  .columns = "high",
-                                 .rule = {.headroom = 40}});
+                                 .rule = {.headroom = 4.0 * (double)widest}});
     chart_add_note(figure, "Queries have %s.", query.keys);
     survey_note_caveats(view, figure, true);
     return figure;
@@ -135,8 +161,9 @@ static void mark_caches(const survey *view, chart *figure, const axis *sizes,
                                text_bytes(cache_bytes(view, level)).text);
         for (size_t panel = 0; panel < chart_panel_count(figure); panel++) {
             double keys = cache_keys(view, level, least_bits[panel]);
-            if (keys >= sizes->least && keys <= sizes->most) {
+            if (axis_pixel(sizes, keys) >= 15 && axis_pixel(sizes, keys) <= sizes->pixels - 15) {
                 chart_add_text(figure, "cache", name);
+                chart_add_text(figure, "cache_size", text_bytes(cache_bytes(view, level)).text);
                 chart_add_number(figure, "cache_keys", keys);
                 chart_add_number(figure, "cache_panel", (double)panel + 1);
             }

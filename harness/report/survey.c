@@ -20,17 +20,18 @@ static size_t number_of(GPtrArray *names, const char *name) {
     return index;
 }
 
-/* The first run keeps a variant's usual marker, and later ones get hollow markers. */
-static size_t series_of(survey *view, const result_row *row, size_t run) {
+/* A filter's series, one for each run, lie side by side. The first has the filter's own style. */
+static size_t series_of(survey *view, GPtrArray *filters, const result_row *row, size_t run) {
     g_autofree char *own = result_label(row);
-    g_autofree char *label =
-        view->record_count > 1 ? g_strdup_printf("%s, run %zu", own, run + 1) : g_strdup(own);
-    size_t series = number_of(view->labels, label);
-    if (series == view->styles->len) {
-        chart_style style = chart_style_of(run == 0 ? own : label);
+    size_t first = number_of(filters, own) * view->record_count;
+    for (size_t each = view->labels->len - first; each < view->record_count; each++) {
+        char *label =
+            view->record_count > 1 ? g_strdup_printf("%s, run %zu", own, each + 1) : g_strdup(own);
+        chart_style style = chart_style_of(each == 0 ? own : label);
+        g_ptr_array_add(view->labels, label);
         g_array_append_val(view->styles, style);
     }
-    return series;
+    return first + run;
 }
 
 static int compare_rows(const void *first, const void *second) {
@@ -72,6 +73,18 @@ static void feature_size(survey *view, size_t dataset) {
     }
 }
 
+static bool has_mixed_keys(const survey *view) {
+    const survey_row *last = NULL;
+    for (size_t i = 0; i < view->row_count; i++) {
+        const survey_row *item = &view->rows[i];
+        if (last && compare_rows(last, item) == 0 && !result_same_case(last->row, item->row)) {
+            return true;
+        }
+        last = item->row->key_digest ? item : last;
+    }
+    return false;
+}
+
 survey *survey_new(const results *const *records, size_t count) {
     survey *view = g_new(survey, 1);
     *view = (survey){.records = records,
@@ -79,6 +92,7 @@ survey *survey_new(const results *const *records, size_t count) {
                      .labels = g_ptr_array_new_with_free_func(g_free),
                      .styles = g_array_new(FALSE, FALSE, sizeof(chart_style))};
     g_autoptr(GPtrArray) datasets = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) filters = g_ptr_array_new_with_free_func(g_free);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(survey_row));
     for (size_t run = 0; run < count; run++) {
         size_t machine = 0;
@@ -89,7 +103,7 @@ survey *survey_new(const results *const *records, size_t count) {
         for (size_t i = 0; i < records[run]->row_count; i++) {
             const result_row *row = &records[run]->rows[i];
             survey_row item = {.row = row,
-                               .series = series_of(view, row, run),
+                               .series = series_of(view, filters, row, run),
                                .dataset = number_of(datasets, row->dataset),
                                .machine = machine};
             g_array_append_val(rows, item);
@@ -98,6 +112,7 @@ survey *survey_new(const results *const *records, size_t count) {
     g_array_sort(rows, compare_rows);
     view->row_count = rows->len;
     view->rows = (survey_row *)(void *)g_array_free(rows, FALSE);
+    view->mixed_keys = has_mixed_keys(view);
     view->dataset_count = datasets->len;
     for (size_t dataset = 0; dataset < view->dataset_count; dataset++) {
         feature_size(view, dataset);
@@ -112,10 +127,12 @@ void survey_free(survey *view) {
     g_free(view);
 }
 
-/* Two or three datasets get a column each, so that a line of panels is one target. */
+/* Two or three datasets get a column each, so that a line of panels is one target. Many filters
+ * need larger panels. */
 chart *survey_chart(const survey *view, chart_spec spec) {
-    if (spec.across == 0 && view->dataset_count > 1) {
-        spec.across = view->dataset_count == 2 || view->dataset_count == 4 ? 2 : 3;
+    bool crowded = view->labels->len > 10 && spec.row_height == 0;
+    if (spec.across == 0 && (crowded || view->dataset_count > 1)) {
+        spec.across = crowded || view->dataset_count == 2 || view->dataset_count == 4 ? 2 : 3;
     }
     chart *figure = chart_new(&spec);
     for (size_t i = 0; i < view->labels->len; i++) {
@@ -163,6 +180,9 @@ static bool lost_keys(const survey_row *item) {
 
 void survey_note_caveats(const survey *view, chart *figure, bool timed) {
     survey_note_series(view, figure, "Left out wherever it gave false negatives", lost_keys);
+    if (view->mixed_keys) {
+        chart_add_note(figure, "The runs had different keys under the same name.");
+    }
     if (timed && view->mixed_machines) {
         chart_add_note(figure,
                        "THE RUNS COME FROM DIFFERENT MACHINES: do not compare their times.");

@@ -21,6 +21,7 @@ typedef struct survey {
     GArray *styles;
     size_t dataset_count;
     bool mixed_machines;
+    bool mixed_keys; /* the runs had different keys under one name and size */
 } survey;
 
 survey *survey_new(const results *const *records, size_t count);

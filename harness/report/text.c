@@ -142,7 +142,7 @@ short_text text_bytes(uint64_t bytes) {
 short_text text_real(double value) {
     double size = fabs(value);
     if (size < 0.09995 || size >= 1e9) {
-        return formatted("%.3g", value, "");
+        return formatted(size > 0 ? "%#.3g" : "%.0f", value, "");
     }
     static const char *const formats[] = {"%.3f", "%.2f", "%.1f", "%.0f"};
     return formatted(formats[(size >= 0.9995) + (size >= 9.995) + (size >= 99.95)], value, "");
@@ -153,14 +153,19 @@ short_text text_plain(double value) {
 }
 
 /* Percentages with many zeros are harder to read than powers of ten. */
-static short_text formatted_rate(const char *format, double rate) {
-    return rate < 0.9995e-5 ? formatted(format, rate, "") : formatted(format, rate * 100, "%");
+static short_text as_rate(short_text (*format)(double), double rate) {
+    if (isnan(rate) || rate < 0.9995 * TEXT_LEAST_PERCENTAGE) {
+        return format(rate);
+    }
+    short_text result = format(rate * 100);
+    g_strlcat(result.text, "%", sizeof result.text);
+    return result;
 }
 
 short_text text_rate(double rate) {
-    return formatted_rate("%.3g", rate);
+    return as_rate(text_real, rate);
 }
 
 short_text text_target(double rate) {
-    return formatted_rate("%.9g", rate);
+    return as_rate(text_plain, rate);
 }

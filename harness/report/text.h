@@ -29,7 +29,9 @@ short_text text_count(uint64_t count); /* 10M, 100k, 109,750: always exact */
 short_text text_bytes(uint64_t bytes); /* 512 B, 1.26 MiB */
 short_text text_real(double value);    /* three significant digits: 0.912, 10.5, 1234 */
 short_text text_plain(double value);   /* no trailing zeros: 0.5, 20 */
-short_text text_rate(double rate);     /* 1%, 0.0987%, 1e-06 */
-short_text text_target(double rate);   /* the same with all its digits: 0.390625% */
+short_text text_rate(double rate);     /* 1.00%, 0.0987%, 1.25e-06 */
+short_text text_target(double rate);   /* as typed: 1%, 0.390625%, 1e-06 */
+
+#define TEXT_LEAST_PERCENTAGE 1e-5 /* smaller rates are powers of ten */
 
 #endif

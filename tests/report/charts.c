@@ -1,0 +1,113 @@
+/* What the charts hold, without drawing them. */
+#include "harness/report/survey.h"
+#include "tests/results/sample.h"
+
+#include <criterion/criterion.h>
+#include <filterlab.h>
+#include <math.h>
+#include <string.h>
+
+Test(charts, an_axis_covers_its_data_with_ticks_apart) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 5000; trial++) {
+        double least = pow(10, g_rand_double_range(random, -12, 9));
+        double most = least * pow(10, pow(g_rand_double(random), 3) * 12);
+        axis_rule rule = {.log = g_rand_boolean(random)};
+        axis scale = axis_fit(&rule, least, most, g_rand_double_range(random, 240, 1000), 50);
+        cr_assert(scale.least < least && most < scale.most);
+        cr_assert_geq(scale.tick_count, 2, "%g to %g", least, most);
+        for (size_t i = 1; i < scale.tick_count; i++) {
+            cr_assert_geq(axis_pixel(&scale, scale.ticks[i]),
+                          axis_pixel(&scale, scale.ticks[i - 1]) + 49.99);
+            cr_assert_str_neq(scale.labels[i].text, scale.labels[i - 1].text);
+        }
+    }
+}
+
+Test(charts, each_variant_has_its_own_style_and_lends_its_colour) {
+    const fl_registry *registry = fl_builtin_registry();
+    for (size_t i = 0; i < registry->count; i++) {
+        chart_style own = chart_style_of(registry->variants[i]->name);
+        g_autofree char *label = g_strconcat(registry->variants[i]->name, ":seed=1", NULL);
+        cr_assert_eq(chart_style_of(label).colour, own.colour);
+        cr_assert_neq(chart_style_of(label).marker, own.marker);
+        for (size_t j = 0; j < i; j++) {
+            chart_style other = chart_style_of(registry->variants[j]->name);
+            cr_assert(other.colour != own.colour || other.marker != own.marker);
+        }
+    }
+}
+
+static char *text_of(const results *record, chart *(*make)(const survey *), bool script) {
+    g_autoptr(survey) view = survey_new(&record, 1);
+    g_autoptr(chart) figure = make(view);
+    return script ? chart_script_text(figure, false) : chart_data_text(figure);
+}
+
+Test(charts, forms_of_one_variant_get_different_markers) {
+    g_autoptr(results) record = sample_run("cpu");
+    sample_add(record, sample_row("standard:probes=3", 12), 5);
+    sample_add(record, sample_row("standard:probes=4", 11), 6);
+    sample_add(record, sample_row("standard", 10), 7);
+    g_autofree char *script = text_of(record, scaling_chart, true);
+    cr_assert(strstr(script, "marker[3] = [6, 2, 7]"), "%s", script);
+}
+
+Test(charts, the_front_holds_only_unbeaten_filters_that_kept_their_promises) {
+    g_autoptr(results) record = sample_run("cpu");
+    sample_add(record, sample_row("small", 8), 20);
+    sample_add(record, sample_row("beaten", 12), 25);
+    sample_add(record, sample_row("fast", 16), 5);
+    result_row row = sample_row("lossy", 4);
+    row.false_negatives = 1;
+    sample_add(record, row, 1);
+    row = sample_row("leaky", 5);
+    row.fpr = row.fpr_low = row.fpr_high = 0.2;
+    sample_add(record, row, 2);
+
+    g_autofree char *data = text_of(record, pareto_chart, false);
+    cr_assert(!strstr(data, "lossy") && !strstr(data, "leaky"));
+    cr_assert(strstr(data, "[beaten]\n12 40 "));
+    g_auto(GStrv) front = g_strsplit(strstr(data, "[Pareto front]"), "\n", -1);
+    cr_assert_str_eq(front[2], "8 50 NaN NaN");
+    cr_assert_str_eq(front[3], "16 50 NaN NaN");
+    cr_assert_str_eq(front[4], "16 200 NaN NaN");
+    g_autofree char *script = text_of(record, pareto_chart, true);
+    cr_assert(strstr(script, "lossy.") && strstr(script, "leaky."));
+}
+
+Test(charts, cases_never_share_a_line) {
+    g_autoptr(results) record = sample_run("cpu");
+    for (int i = 0; i < 8; i++) {
+        result_row row = sample_row("standard", 10);
+        row.keys = i & 1 ? 1000 : 2000;
+        row.dataset = i & 2 ? "utf8" : "orders";
+        row.target_fpr = i & 4 ? 0.02 : 0.01;
+        sample_add(record, row, 10 * (i + 1));
+    }
+    g_autofree char *scaling = text_of(record, scaling_chart, false);
+    cr_assert(strstr(scaling, "[utf8, target 1%] [standard]\n1000 40 36 44\n2000 30 27 33\n"));
+    cr_assert(strstr(scaling, "[orders, target 2%] [standard]\n1000 60 54 66\n2000 50 45 55\n\n"));
+    g_autofree char *throughput = text_of(record, throughput_chart, false);
+    cr_assert(strstr(throughput, "[Query: orders, n = 2k, target 1%] [standard]\n100 "));
+    cr_assert_null(strstr(throughput, "n = 1k"));
+}
+
+Test(charts, a_cache_is_marked_where_the_smallest_filter_fills_it) {
+    g_autoptr(results) record = sample_run("cpu");
+    sample_add(record, sample_row("large", 32), 5);
+    sample_add(record, sample_row("small", 8), 5);
+    g_autofree char *script = text_of(record, scaling_chart, true);
+    cr_assert(strstr(script, "cache_keys[1] = [524288]"), "%s", script);
+}
+
+Test(charts, no_false_positives_is_drawn_as_an_upper_limit) {
+    g_autoptr(results) record = sample_run("cpu");
+    result_row row = sample_row("standard", 30);
+    row.false_positives = 0;
+    row.fpr = row.fpr_low = 0;
+    row.fpr_high = 4e-6;
+    results_add_row(record, &row);
+    g_autofree char *data = text_of(record, space_chart, false);
+    cr_assert(strstr(data, "[standard]\n4e-06 NaN NaN 2.5e-06 30 "), "%s", data);
+}
