@@ -151,8 +151,8 @@ char *result_label(const result_row *row);
 results *results_load(const char *path, GError **error);
 
 /* Writes results.json and results.csv to `folder`, which is created if need be, each atomically.
- * An incomplete run never replaces a complete one: it goes to the subfolder "incomplete".
- * Returns the folder that was written, where the report belongs too, or NULL. */
+ * An incomplete run never replaces a complete one: it goes to the subfolder "incomplete", with a
+ * message on stderr. Returns the folder that was written, where the report belongs too, or NULL. */
 char *results_save(const results *record, const char *folder, GError **error);
 
 /* Replaces one file atomically, creating its folder if need be. */

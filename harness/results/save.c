@@ -2,7 +2,7 @@
 #include "harness/results/fields.h"
 
 #include <errno.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static json_t *object_to_json(const shape *form, const void *object);
@@ -111,6 +111,12 @@ char *results_save(const results *record, const char *folder, GError **error) {
     if (!results_write_file(target, "results.json", json, error) ||
         !results_write_file(target, "results.csv", csv, error)) {
         return NULL;
+    }
+    if (aside) {
+        (void)fprintf(stderr,
+                      "filterlab: this run is incomplete, so it is saved in %s and the earlier "
+                      "results are kept\n",
+                      target);
     }
     return g_steal_pointer(&target);
 }

@@ -15,8 +15,8 @@ static char *stored_text(void) {
 }
 
 static results *load_text(const char *text, size_t size, GError **error) {
-    cr_assert(g_file_set_contents_full("in.json", text, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-                                       0600, NULL));
+    (void)remove("in.json"); /* replacing a file would wait for the disk */
+    cr_assert(g_file_set_contents("in.json", text, (gssize)size, NULL));
     return results_load("in.json", error);
 }
 
