@@ -36,6 +36,9 @@ $(BUILD)/peers/libbloom.so: harness/peers/libbloom/plugin.c filters/filterlab.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(filter-out -M%,$(PEER_FLAGS)) -shared $< -lbloom -lm -o $@
 
+DEBS_peers += g++=$(firstword $(CXX)) libbloom-dev
+DEBS_bench-peers += $(DEBS_peers) $(COMMAND_DEBS) $(CHART_DEBS)
+
 BUILT_IN_PAIRS := standard=boost-standard,libbloom blocked=boost-blocked
 
 .PHONY: peers bench-peers

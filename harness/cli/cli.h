@@ -39,6 +39,8 @@ exit_status command_list(cli_call *call, GError **error);
 exit_status command_gen(cli_call *call, GError **error);
 exit_status command_bench(cli_call *call, GError **error);
 exit_status command_report(cli_call *call, GError **error);
+exit_status command_check(cli_call *call, GError **error);
+exit_status command_versus(cli_call *call, GError **error);
 
 /* ---- Options --------------------------------------------------------------------------------- */
 

@@ -11,6 +11,8 @@ static const cli_command commands[] = {
     {"gen", command_gen, "DATASET", "Print a dataset's keys, or its absent probes"},
     {"bench", command_bench, NULL, "Measure filters' speed, space and false-positive rate"},
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
+    {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
+    {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},
 };
 
 static void print_help(FILE *out) {
