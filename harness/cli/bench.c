@@ -16,16 +16,27 @@ static double rate_at(const bench_request *request, guint index) {
     return g_array_index(request->rates, double, index);
 }
 
+static guint rate_count(const bench_request *request, const bench_set *set) {
+    return set->large ? 1 : request->rates->len;
+}
+
+static measure_options options_for(const bench_request *request, const bench_set *set) {
+    measure_options options = request->options;
+    options.build_once = set->large;
+    return options;
+}
+
 /* Nobody should wait for a run that will fail at its last case. */
 static bool weigh_cases(const bench_request *request, double *work, GError **error) {
     for (guint i = 0; i < request->sets->len; i++) {
         const bench_set *set = set_at(request, i);
-        for (guint j = 0; j < set->rate_count; j++) {
+        const measure_options options = options_for(request, set);
+        for (guint j = 0; j < rate_count(request, set); j++) {
             if (!measure_fits(set->source, set->keys, rate_at(request, j), request->filters,
-                              request->filter_count, &request->options, error)) {
+                              request->filter_count, &options, error)) {
                 return false;
             }
-            *work += measure_work(set->keys, rate_at(request, j), &request->options);
+            *work += measure_work(set->keys, rate_at(request, j), &options);
         }
     }
     return true;
@@ -40,15 +51,16 @@ static bool check_folder(const char *folder, GError **error) {
 
 static bool measure_set(const bench_request *request, const bench_set *set, progress *line,
                         results *record, GError **error) {
+    const measure_options options = options_for(request, set);
     g_autoptr(measure_keys) keys = NULL;
-    for (guint i = 0; i < set->rate_count; i++) {
+    for (guint i = 0; i < rate_count(request, set); i++) {
         const double rate = rate_at(request, i);
-        progress_step(line, measure_work(set->keys, rate, &request->options), "%s, %s keys, %s",
+        progress_step(line, measure_work(set->keys, rate, &options), "%s, %s keys, %s",
                       key_source_name(set->source), text_count(set->keys).text,
                       text_rate(rate).text);
         keys = keys ? keys : measure_keys_new(set->source, set->keys, error);
-        if (!keys || !measure_case(keys, rate, request->filters, request->filter_count,
-                                   &request->options, record, error)) {
+        if (!keys || !measure_case(keys, rate, request->filters, request->filter_count, &options,
+                                   record, error)) {
             return false;
         }
     }

@@ -5,11 +5,11 @@
 #include "harness/cli/cli.h"
 #include "harness/measure/measure.h"
 
-/* One set of keys, and how many of the request's rates it is measured at. */
+/* One set of keys to measure. */
 typedef struct bench_set {
     const key_source *source;
     uint64_t keys;
-    guint rate_count;
+    bool large; /* from --large: measured at the first rate only, and built once */
 } bench_set;
 
 typedef struct bench_request {

@@ -37,7 +37,7 @@ static bool parse(cli_call *call, typed *text, bench_request *request, GError **
                   "Probes that are not keys (derived from them)"),
         CLI_TEXT("count", 'n', &text->counts, "N,...", "Numbers of keys (1M, or all of --keys)"),
         CLI_TEXT("large", 0, &text->large, "N,...",
-                 "More sizes, for the first dataset and rate only"),
+                 "More sizes: first dataset and rate, one build"),
         CLI_TEXT("fpr", 0, &text->rates, "P,...", "Target false-positive rates (1%)"),
         CLI_TEXT("probes", 0, &text->probes, "N", "Absent keys to probe (chosen from the target)"),
         CLI_TEXT("seed", 0, &text->seed, "S", "Seed of the data (1)"),
@@ -65,8 +65,8 @@ static bool check_combinations(const typed *text, const bench_request *request, 
     if (text->keys && text->datasets) {
         return cli_fail(error, "give --dataset or --keys, not both");
     }
-    if (!text->keys && (text->absent || reading->column || reading->field || reading->encoding ||
-                        reading->trim || reading->kind != FL_KEYS_BYTES)) {
+    if (!text->keys && (text->absent || reading->column || reading->field || reading->delimiter ||
+                        reading->encoding || reading->trim || reading->kind != FL_KEYS_BYTES)) {
         return cli_fail(error, "--absent and the options for reading a file need --keys FILE");
     }
     if (text->no_timing &&
@@ -197,9 +197,9 @@ static bool open_sources(typed *text, bench_request *request, GError **error) {
 }
 
 static bool add_sets(bench_request *request, const key_source *source, const GArray *counts,
-                     guint rate_count, GError **error) {
+                     bool large, GError **error) {
     for (guint i = 0; i < counts->len; i++) {
-        const bench_set set = {source, g_array_index(counts, uint64_t, i), rate_count};
+        const bench_set set = {source, g_array_index(counts, uint64_t, i), large};
         if (set.keys > key_source_count(source)) {
             return cli_fail(error, "%s has %" PRIu64 " distinct keys, not %" PRIu64,
                             key_source_name(source), key_source_count(source), set.keys);
@@ -231,11 +231,11 @@ static bool read_sets(typed *text, bench_request *request, GError **error) {
     }
     request->sets = g_array_new(FALSE, FALSE, sizeof(bench_set));
     for (guint i = 0; i < request->sources->len; i++) {
-        if (!add_sets(request, request->sources->pdata[i], counts, request->rates->len, error)) {
+        if (!add_sets(request, request->sources->pdata[i], counts, false, error)) {
             return false;
         }
     }
-    return add_sets(request, first, large, 1, error);
+    return add_sets(request, first, large, true, error);
 }
 
 bool bench_request_read(bench_request *request, cli_call *call, GError **error) {

@@ -20,7 +20,7 @@ static bool is_number(const fl_param *param) {
 
 static char *param_values(const fl_param *param) {
     if (is_number(param)) {
-        return g_strdup_printf("%.7g to %.7g", param->least, param->most);
+        return g_strdup_printf("%g to %.*g", param->least, param->most < 1e6 ? 6 : 2, param->most);
     }
     return param->type == FL_PARAM_CHOICE ? g_strjoinv(", ", (char **)param->choices)
                                           : g_strdup("a variant");

@@ -49,6 +49,7 @@ typedef struct measure_options {
     unsigned samples;        /* of each timing */
     unsigned long_samples; /* where one takes over 262,144 keys; 0 takes fewer as they get longer */
     size_t sample_keys;    /* the least number of keys that a sample times */
+    bool build_once;       /* the only insert timed is the one batch that builds the filter */
     bool floor;            /* also time random reads of a table of each filter's size */
 
     /* Both optional, and used only while no clock runs. `done` goes from 0 to 1 in each case. */

@@ -25,7 +25,7 @@ static unsigned samples_of(size_t keys, const measure_options *options) {
     if (options->long_samples) {
         return options->long_samples;
     }
-    unsigned affordable = keys <= MEDIUM_SAMPLE ? 6 : 3;
+    unsigned affordable = keys <= MEDIUM_SAMPLE ? 4 : 3;
     return keys <= LONG_SAMPLE ? MIN(options->samples, affordable) : 1;
 }
 
@@ -50,13 +50,18 @@ static void add_task(schedule *plan, task job, uint64_t keys, const measure_opti
     } else if (job.op == OP_REMOVE) {
         entry.keys = MIN(entry.keys, keys);
     }
-    entry.samples = samples_of(entry.keys, options);
-    entry.warm_up = entry.keys <= SHORT_SAMPLE;
-    entry.is_the_build = job.op == OP_INSERT && job.batch == keys && keys > MEDIUM_SAMPLE;
+    const bool once = job.op == OP_INSERT && options->build_once;
+    entry.samples = once ? 1 : samples_of(entry.keys, options);
+    entry.warm_up = !once && entry.keys <= SHORT_SAMPLE;
+    entry.is_the_build = once || (job.op == OP_INSERT && job.batch == keys && keys > MEDIUM_SAMPLE);
     plan->tasks[plan->count++] = entry;
 }
 
 static void add_op(schedule *plan, result_op op, uint64_t keys, const measure_options *options) {
+    if (op == OP_INSERT && options->build_once) {
+        add_task(plan, (task){op, CALL_BATCH, keys}, keys, options);
+        return;
+    }
     if (options->calls & 1U << CALL_SINGLE) {
         add_task(plan, (task){op, CALL_SINGLE, 1}, keys, options);
     }

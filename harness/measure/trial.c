@@ -34,8 +34,10 @@ bool trial_advance(trial *run, size_t keys) {
     return !trial_stopped(run);
 }
 
-/* Three reads a line reach 95% of the lines. The least number warms the code. */
+/* A line that is still cold costs as much as ten warm ones, so a table that fits the cache gets
+ * eight reads a line. A larger one only has to fill the cache. The least number warms the code. */
 size_t trial_warming_reads(const trial *run, uint64_t table_bytes) {
     enum { CACHE_LINE = 64, LEAST = 4096 };
-    return MIN(3 * table_bytes, 2 * run->cache_bytes) / CACHE_LINE + LEAST;
+    const uint64_t bytes = table_bytes <= run->cache_bytes ? 8 * table_bytes : 2 * run->cache_bytes;
+    return bytes / CACHE_LINE + LEAST;
 }

@@ -1,0 +1,7 @@
+# make bench: every variant on three shapes of key, from tables that fit the first-level cache to
+# tables that outgrow the last. BENCH_FLAGS adds or overrides options.
+BENCH_CASES := --dataset orders,numeric,utf8 -n 10k,100k,1M --fpr 1%,0.1% --large 5M,30M
+
+.PHONY: bench
+bench: $(BUILD)/filterlab
+	$(BUILD)/filterlab bench $(BENCH_CASES) --out $(BUILD)/bench $(BENCH_FLAGS)
