@@ -5,3 +5,9 @@ BENCH_CASES := --dataset orders,numeric,utf8 -n 10k,100k,1M --fpr 1%,0.1% --larg
 .PHONY: bench
 bench: $(BUILD)/filterlab
 	$(BUILD)/filterlab bench $(BENCH_CASES) --out $(BUILD)/bench $(BENCH_FLAGS)
+
+$(BUILD)/forgetful.so: tests/cli/plugin/forgetful.c filters/filterlab.h
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) -Ifilters $(CFLAGS) -fPIC -shared $< -o $@
+
+$(BUILD)/tests: | $(BUILD)/filterlab $(BUILD)/forgetful.so
