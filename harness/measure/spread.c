@@ -62,6 +62,13 @@ static double modelled_rate(const fl_config *config, uint64_t keys, fl_plan *pla
     return fl_make_plan(config, plan, NULL) == FL_OK ? fl_plan_fpr(plan, keys) : NAN;
 }
 
+/* Keys that share a fingerprint add to the rate only once. A few builds rarely show that, and a
+ * filter's own estimate may ignore it. About `rate * keys / 2` keys collide; the second term makes
+ * room for one collision in a tiny set, however unlikely. Relative to the rate. */
+static double collision_spread(double rate, double keys) {
+    return sqrt(rate / (2 * keys)) + 0.3 / keys;
+}
+
 double model_spread(const fl_config *config, uint64_t keys) {
     fl_plan plan;
     double rate = modelled_rate(config, keys, &plan);
@@ -84,5 +91,6 @@ double model_spread(const fl_config *config, uint64_t keys) {
         small.fpr = fmin(rate, 0.5);
         small_rate = modelled_rate(&small, count, &small_plan);
     }
-    return rate * spread_of_builds(&small, count) / small_rate * sqrt(scale);
+    double measured = spread_of_builds(&small, count) / small_rate * sqrt(scale);
+    return rate * hypot(measured, collision_spread(rate, (double)keys));
 }

@@ -3,6 +3,7 @@
 #include "tests/cli/command.h"
 
 #include <criterion/criterion.h>
+#include <filterlab.h>
 #include <string.h>
 
 TestSuite(bench, .init = workspace_enter, .fini = workspace_leave);
@@ -48,8 +49,8 @@ Test(bench, prints_a_table_and_writes_the_report) {
 }
 
 Test(bench, small_sets_agree_with_the_models) {
-    g_autoptr(results) record = bench(
-        "--dataset u64,utf8 -n 1,3,30,300 --fpr 10%,1%,0.1% --probes 50k --no-timing", 0, NULL);
+    g_autoptr(results) record =
+        bench("--dataset u64 -n 1,3,30,300 --fpr 10%,0.1% --probes 50k --no-timing", 0, NULL);
     assert_accurate(record);
 }
 

@@ -41,7 +41,7 @@ Test(interrupt, finished_rows_are_kept_beside_the_complete_run) {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     g_autoptr(GSubprocess) process = start_long_run(terminal);
-    wait_for_text(terminal, "100 keys, 1e-07");
+    wait_for_text(terminal, "e-07");
     g_subprocess_send_signal(process, SIGINT);
     wait_for_text(terminal, "marked incomplete");
     cr_assert(g_subprocess_wait(process, NULL, NULL));

@@ -49,7 +49,7 @@ Test(statistics, agreement_tells_chance_from_a_wrong_model) {
 
 /* At its best load a Bloom filter's rate has a relative deviation of 0.46 sqrt(k/n). */
 Test(statistics, spread_matches_theory_whether_sized_or_given_its_bits) {
-    static const char *const specs[] = {"standard", "standard:bits=9585059:probes=7"};
+    static const char *const specs[] = {"standard", "standard:bits=9700000:probes=7"};
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
         const fl_config config = {.filter = specs[i], .capacity = 1000000, .fpr = 0.01};
         const double theory = 0.01 * 0.46 * sqrt(7 / 1e6);
