@@ -1,13 +1,39 @@
 #include "datasets/buffer.h"
 
+void *bulk_allocate(size_t size) {
+    const fl_allocator *heap = fl_default_allocator();
+    void *memory = heap->allocate(heap->context, size, 64);
+    if (!memory) {
+        g_error("could not allocate %zu bytes", size);
+    }
+    return memory;
+}
+
+void bulk_release(void *memory, size_t size) {
+    if (memory) {
+        const fl_allocator *heap = fl_default_allocator();
+        heap->release(heap->context, memory, size);
+    }
+}
+
+static void *enlarge(void *memory, size_t used, size_t *room, size_t new_room) {
+    void *larger = bulk_allocate(new_room);
+    if (memory) {
+        memcpy(larger, memory, used);
+    }
+    bulk_release(memory, *room);
+    *room = new_room;
+    return larger;
+}
+
 key_buffer *key_buffer_new(void) {
     return g_new0(key_buffer, 1);
 }
 
 void key_buffer_free(key_buffer *buffer) {
     if (buffer) {
-        g_free(buffer->items);
-        g_free(buffer->text);
+        bulk_release(buffer->items, buffer->item_room);
+        bulk_release(buffer->text, buffer->text_room);
         g_free(buffer);
     }
 }
@@ -46,12 +72,11 @@ bool key_buffer_reserve(key_buffer *buffer, size_t keys, size_t text, GError **e
         }
     }
     if (item_room > buffer->item_room) {
-        buffer->items = g_realloc(buffer->items, item_room);
-        buffer->item_room = item_room;
+        buffer->items =
+            enlarge(buffer->items, buffer->count * item_size, &buffer->item_room, item_room);
     }
     if (text_room > buffer->text_room) {
-        buffer->text = g_realloc(buffer->text, text_room);
-        buffer->text_room = text_room;
+        buffer->text = enlarge(buffer->text, buffer->text_size, &buffer->text_room, text_room);
         point_keys_at_text(buffer);
     }
     return true;

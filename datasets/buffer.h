@@ -6,6 +6,9 @@
 
 #include "datasets/datasets.h"
 
+/* Keys are made and fetched this many at a time. */
+enum { KEY_GROUP = 256 };
+
 struct key_buffer {
     fl_key_kind kind;
     size_t count;
@@ -15,6 +18,16 @@ struct key_buffer {
     size_t text_size, text_room;
 };
 
+/* Uncleared memory on huge pages, which large arrays of keys fill and search several times faster.
+ * Like g_malloc, it ends the program if there is none. */
+void *bulk_allocate(size_t size);
+void bulk_release(void *memory, size_t size);
+
+/* As mempcpy, which compilers do not inline in strict C. */
+static inline char *put_bytes(char *out, const void *bytes, size_t size) {
+    return (char *)memcpy(out, bytes, size) + size;
+}
+
 void key_buffer_reset(key_buffer *buffer, fl_key_kind kind);
 
 /* Makes room for this many more keys and bytes of text. With `error` it fails when memory is short;
@@ -22,8 +35,8 @@ void key_buffer_reset(key_buffer *buffer, fl_key_kind kind);
 bool key_buffer_reserve(key_buffer *buffer, size_t keys, size_t text, GError **error);
 
 static inline fl_batch key_buffer_keys(const key_buffer *buffer) {
-    return buffer->kind == FL_KEYS_BYTES ? fl_batch_bytes(buffer->items, buffer->count)
-                                         : fl_batch_u64(buffer->items, buffer->count);
+    return (fl_batch){
+        .kind = buffer->kind, .count = buffer->count, .bytes = buffer->items, .u64 = buffer->items};
 }
 
 /* Where the next key's text goes. */
@@ -40,7 +53,7 @@ static inline void key_buffer_commit(key_buffer *buffer, const char *end) {
 }
 
 static inline void key_buffer_push(key_buffer *buffer, fl_key key) {
-    key_buffer_commit(buffer, mempcpy(key_buffer_end(buffer), key.data, key.size));
+    key_buffer_commit(buffer, put_bytes(key_buffer_end(buffer), key.data, key.size));
 }
 
 static inline void key_buffer_push_u64(key_buffer *buffer, uint64_t key) {

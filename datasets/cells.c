@@ -1,5 +1,7 @@
 #include "datasets/cells.h"
 
+#include <string.h>
+
 static int never(unsigned char byte) {
     (void)byte;
     return false;
@@ -14,7 +16,6 @@ void splitter_init(splitter *split, char delimiter, bool trim, cell_fn take, voi
     csv_init(&split->parser, CSV_STRICT);
     csv_set_delim(&split->parser, (unsigned char)delimiter);
     csv_set_space_func(&split->parser, trim ? NULL : never);
-    csv_set_term_func(&split->parser, is_line_feed);
     csv_set_realloc_func(&split->parser, g_realloc);
     csv_set_free_func(&split->parser, g_free);
     csv_set_blk_size(&split->parser, 64 << 10);
@@ -50,6 +51,8 @@ static bool parse(splitter *split, const char *text, size_t size) {
 
 split_result splitter_feed(splitter *split, fl_key line) {
     split->row_ended = false;
+    /* libcsv would end a row at a carriage return. Overruling it costs a call for every byte. */
+    csv_set_term_func(&split->parser, memchr(line.data, '\r', line.size) ? is_line_feed : NULL);
     if (!parse(split, line.data, line.size) || split->row_ended) {
         return SPLIT_INVALID;
     }

@@ -11,8 +11,15 @@ enum {
     KEY_ROOM = 160 /* the longest key, and what its writer may scribble beyond it */
 };
 
+/* What lasts from one key to the next. */
+typedef struct writing {
+    uint64_t salt;
+    uint32_t day; /* of the last order, whose neighbours share its prefix */
+    char prefix[12];
+} writing;
+
 struct generator {
-    char *(*write)(char *out, uint64_t slot, uint64_t salt); /* returns the key's end */
+    char *(*write)(char *out, uint64_t slot, writing *run); /* returns the key's end */
 };
 
 static uint64_t slot_of(uint64_t number, uint64_t salt) {
@@ -28,13 +35,13 @@ static inline char *put_8_digits(char *out, uint32_t value) {
     const uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
     const uint64_t digits = tens | (pairs - tens * 10) << 8 | UINT64_C(0x3030303030303030);
     const uint64_t text = GUINT64_TO_LE(digits);
-    return mempcpy(out, &text, sizeof text);
+    return put_bytes(out, &text, sizeof text);
 }
 
 /* A counter. It starts at eight digits so that keys and probes have one length for as long as
  * possible, at least the first 40 million of each. */
-static char *write_numeric(char *out, uint64_t slot, uint64_t salt) {
-    const uint64_t value = 10000000 + salt % 10000000 + slot;
+static char *write_numeric(char *out, uint64_t slot, writing *run) {
+    const uint64_t value = 10000000 + run->salt % 10000000 + slot;
     const uint32_t high = (uint32_t)(value / 100000000);
     if (high) {
         char digits[16] = {0};
@@ -61,15 +68,16 @@ static uint32_t date_after_2023(uint32_t days) {
 }
 
 /* 99,999 orders a day. When four-digit years run out, ORD becomes ORE and they start again. */
-static char *write_order(char *out, uint64_t slot, uint64_t salt) {
+static char *write_order(char *out, uint64_t slot, writing *run) {
     enum { ORDERS_A_DAY = 99999, DAYS_A_PREFIX = 2900000, FIRST_DAYS = 36500 };
-    const uint32_t day = (uint32_t)(slot / ORDERS_A_DAY + salt % FIRST_DAYS);
-    out[0] = 'O';
-    out[1] = 'R';
-    out[2] = (char)('D' + day / DAYS_A_PREFIX);
-    out[3] = '-';
+    const uint32_t day = (uint32_t)(slot / ORDERS_A_DAY + run->salt % FIRST_DAYS);
+    if (day != run->day) {
+        run->day = day;
+        const char letters[] = {'O', 'R', (char)('D' + day / DAYS_A_PREFIX), '-'};
+        put_8_digits(put_bytes(run->prefix, letters, 4), date_after_2023(day % DAYS_A_PREFIX));
+    }
     char *end = put_8_digits(out + 10, (uint32_t)(slot % ORDERS_A_DAY) + 1);
-    *put_8_digits(out + 4, date_after_2023(day % DAYS_A_PREFIX)) = '-';
+    *put_bytes(put_bytes(out, run->prefix, 4), run->prefix + 4, 8) = '-';
     return end;
 }
 
@@ -97,8 +105,8 @@ static inline char *put_word(char *out, uint64_t id, gunichar first, unsigned bi
     return out + (extra >> 62) * width;
 }
 
-static char *write_utf8(char *out, uint64_t slot, uint64_t salt) {
-    const uint64_t id = scramble_bits(slot + salt + 1, SLOT_BITS);
+static char *write_utf8(char *out, uint64_t slot, writing *run) {
+    const uint64_t id = scramble_bits(slot + run->salt + 1, SLOT_BITS);
     switch (id >> 40) {
     case 0:
         return put_word(out, id, 0x4e00, 14, 3); /* Chinese */
@@ -133,8 +141,8 @@ static const url_part url_parts[4][8] = {
 };
 
 /* Long shared prefixes, as a crawler sees them, and the slot in the last nine characters. */
-static char *write_url(char *out, uint64_t slot, uint64_t salt) {
-    const uint64_t id = scramble_bits(slot + salt + 1, SLOT_BITS);
+static char *write_url(char *out, uint64_t slot, writing *run) {
+    const uint64_t id = scramble_bits(slot + run->salt + 1, SLOT_BITS);
     const uint64_t choices = scramble(id);
 #pragma GCC unroll 4
     for (unsigned i = 0; i < G_N_ELEMENTS(url_parts); i++) {
@@ -181,17 +189,21 @@ const dataset *dataset_find(const char *name, GError **error) {
 void dataset_append(const dataset *data, uint64_t seed, const uint64_t *numbers, size_t count,
                     key_buffer *buffer) {
     const uint64_t salt = salt_of_seed(seed);
+    uint64_t slots[KEY_GROUP]; /* in a loop of their own, so that many keys' work overlaps */
+    for (size_t i = 0; i < count; i++) {
+        slots[i] = slot_of(numbers[i], salt);
+    }
     if (data->kind == FL_KEYS_U64) {
         for (size_t i = 0; i < count; i++) {
-            key_buffer_push_u64(buffer, scramble(slot_of(numbers[i], salt) + salt + 1));
+            key_buffer_push_u64(buffer, scramble(slots[i] + salt + 1));
         }
         return;
     }
     key_buffer_reserve(buffer, 0, count * KEY_ROOM, NULL);
+    writing run = {.salt = salt, .day = UINT32_MAX};
     key_buffer local = *buffer; /* which the writers cannot alias */
     for (size_t i = 0; i < count; i++) {
-        const uint64_t slot = slot_of(numbers[i], salt);
-        key_buffer_commit(&local, data->generator->write(key_buffer_end(&local), slot, salt));
+        key_buffer_commit(&local, data->generator->write(key_buffer_end(&local), slots[i], &run));
     }
     *buffer = local;
 }

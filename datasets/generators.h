@@ -3,7 +3,7 @@
 
 #include "datasets/datasets.h"
 
-/* Appends the keys and probes with these numbers to a buffer that has room for that many. */
+/* Appends at most KEY_GROUP keys and probes to a buffer that has room for that many. */
 void dataset_append(const dataset *data, uint64_t seed, const uint64_t *numbers, size_t count,
                     key_buffer *buffer);
 

@@ -80,7 +80,7 @@ static layout_result choose_header(const reading *rows, size_t count, layout *fo
                     best->matches);
         return LAYOUT_AMBIGUOUS;
     }
-    *found = (layout){.delimiter = best->cells->len > 1 ? best->delimiter : '\0',
+    *found = (layout){.delimiter = (char)(best->cells->len > 1 ? best->delimiter : 0),
                       .column = best->column,
                       .columns = best->cells->len};
     return LAYOUT_FOUND;
@@ -101,7 +101,8 @@ static layout_result choose_delimiter(const reading *rows, size_t count, unsigne
             best = row;
         }
     }
-    *found = (layout){.delimiter = likelihood(best) ? best->delimiter : '\0', .column = field - 1};
+    *found =
+        (layout){.delimiter = (char)(likelihood(best) ? best->delimiter : 0), .column = field - 1};
     if (found->delimiter && rival) {
         g_set_error(error, KEYS_ERROR, KEYS_ERROR_INPUT,
                     "either '%c' or '%c' could separate these cells; say which with --delimiter",
@@ -113,9 +114,8 @@ static layout_result choose_delimiter(const reading *rows, size_t count, unsigne
 
 layout_result layout_try(const key_options *options, fl_key row, layout *found, GPtrArray **widest,
                          GError **error) {
-    const char given[] = {options->delimiter, '\0'};
-    const char *delimiters = options->delimiter ? given : DELIMITERS;
-    const size_t count = strlen(delimiters);
+    const char *delimiters = options->delimiter ? &options->delimiter : DELIMITERS;
+    const size_t count = options->delimiter ? 1 : sizeof DELIMITERS - 1;
     reading rows[sizeof DELIMITERS] = {0};
     bool open = false;
     for (size_t i = 0; i < count; i++) {

@@ -2,7 +2,7 @@
  * that the set uses. Keys of one length whose swapped characters have the same classes share a
  * shape. A shape's spellings are numbered, and each of its keys takes the next in turn, so no
  * spelling is used twice. Where the spellings have run out, or one is a real key, the probe is
- * instead the key with a count after it, between two marks that no key has: "42~7~".
+ * instead the key with a mark that no key has, and then with a count too: "42~", "42~1~".
  *
  * Probes for integers: the unused values in the keys' range, shuffled, and then those above it.
  */
@@ -40,6 +40,7 @@ struct lookalikes {
     uint64_t salt;
 
     bool utf8;
+    uint8_t classes[256]; /* by a character's first byte */
     alphabet alphabets[CLASSES];
     char mark;
     turn *turns;
@@ -71,8 +72,8 @@ static uint64_t integer_candidate(const lookalikes *probes, uint64_t number) {
  * else leads there, so no two walks meet and none comes round again. */
 static void append_integers(const lookalikes *probes, const uint64_t *indexes, size_t count,
                             key_buffer *buffer) {
-    uint64_t candidates[LOOKALIKE_GROUP];
-    uint64_t places[LOOKALIKE_GROUP];
+    uint64_t candidates[KEY_GROUP];
+    uint64_t places[KEY_GROUP];
     for (size_t i = 0; i < count; i++) {
         candidates[i] = integer_candidate(probes, probes->keys.count + indexes[i]);
     }
@@ -120,7 +121,7 @@ static void find_shape(const lookalikes *probes, fl_key key, shape *found) {
     uint64_t spellings = 1;
     unsigned swaps = 0;
     for (size_t at = key.size; at-- > stop && swaps < MOST_SWAPS && spellings < enough_spellings;) {
-        const unsigned class = class_of(text[at], probes->utf8);
+        const unsigned class = probes->classes[text[at]];
         if (class != KEPT) {
             name = name * CLASSES + class;
             spellings *= probes->alphabets[class].size;
@@ -144,17 +145,22 @@ static void spell(const lookalikes *probes, const shape *form, uint64_t number, 
         choice -= choice >= letters->size ? letters->size : 0;
         state = (state + digit + 1) * UINT64_C(0xd1342543de82ef95);
         char *out = text + form->offsets[i];
-        for (size_t byte = 0; byte < width_of(form->classes[i]); byte++) {
-            out[byte] = letters->characters[choice][byte];
+        const char *character = letters->characters[choice];
+        out[0] = character[0];
+        for (size_t byte = 1; byte < width_of(form->classes[i]); byte++) {
+            out[byte] = character[byte];
         }
     }
 }
 
 static void append_marked(const lookalikes *probes, uint64_t index, key_buffer *buffer) {
     const fl_key key = probes->keys.bytes[index % probes->keys.count];
-    char *out = mempcpy(key_buffer_end(buffer), key.data, key.size);
-    *out++ = probes->mark;
-    for (uint64_t round = index / probes->keys.count; round; round /= 10) {
+    char *out = put_bytes(key_buffer_end(buffer), key.data, key.size);
+    uint64_t round = index / probes->keys.count;
+    if (round) {
+        *out++ = probes->mark;
+    }
+    for (; round; round /= 10) {
         *out++ = (char)('0' + round % 10);
     }
     *out++ = probes->mark;
@@ -188,7 +194,7 @@ static void append_texts(const lookalikes *probes, const uint64_t *indexes, size
     for (size_t i = 0; i < count; i++) {
         append_respelt(probes, indexes[i], candidates);
     }
-    uint64_t places[LOOKALIKE_GROUP];
+    uint64_t places[KEY_GROUP];
     const fl_batch respelt = key_buffer_keys(candidates);
     key_set_find(probes->set, respelt, places);
 
@@ -228,6 +234,9 @@ static void list_characters(const lookalikes *probes, uint8_t *used) {
 }
 
 static void sort_into_alphabets(lookalikes *probes, const uint8_t *used) {
+    for (size_t byte = 0; byte < sizeof probes->classes; byte++) {
+        probes->classes[byte] = (uint8_t)class_of((unsigned char)byte, probes->utf8);
+    }
     for (gunichar code = 0; code < CODE_POINTS; code++) {
         if (!used[code]) {
             continue;
@@ -236,7 +245,7 @@ static void sort_into_alphabets(lookalikes *probes, const uint8_t *used) {
         if (probes->utf8) {
             g_unichar_to_utf8(code, character);
         }
-        alphabet *letters = &probes->alphabets[class_of((unsigned char)*character, probes->utf8)];
+        alphabet *letters = &probes->alphabets[probes->classes[(uint8_t)*character]];
         if ((letters->size & (letters->size - 1)) == 0) {
             letters->characters = g_realloc_n(letters->characters, 2 * letters->size + 1, 4);
         }

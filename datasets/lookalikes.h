@@ -5,8 +5,6 @@
 
 #include "datasets/datasets.h"
 
-enum { LOOKALIKE_GROUP = 256 };
-
 typedef struct lookalikes lookalikes;
 
 /* `keys` has at least one key, and must outlive the result unchanged. */
@@ -14,7 +12,7 @@ lookalikes *lookalikes_new(const key_set *keys, uint64_t seed, GError **error);
 void lookalikes_free(lookalikes *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lookalikes, lookalikes_free)
 
-/* Appends at most LOOKALIKE_GROUP probes, with indexes below DATASET_MAX_KEYS. */
+/* Appends at most KEY_GROUP probes, with indexes below DATASET_MAX_KEYS. */
 void lookalikes_append(const lookalikes *probes, const uint64_t *indexes, size_t count,
                        key_buffer *buffer);
 

@@ -205,7 +205,8 @@ static void open_file(key_reader *reader, const char *path) {
         return;
     }
     reader->text = lines_new(in, reader->raw);
-    reader->csv = has_cells || is_named_as_table(path) ? key_table_new(options, reader->file) : NULL;
+    reader->csv =
+        has_cells || is_named_as_table(path) ? key_table_new(options, reader->file) : NULL;
     reader->empty_cells = 0;
 }
 

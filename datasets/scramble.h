@@ -7,7 +7,7 @@
 
 /* Permutes the values of `bits` bits, 1 to 64, and maps 0 to itself. Higher bits are ignored. */
 static inline uint64_t scramble_bits(uint64_t value, unsigned bits) {
-    const uint64_t mask = UINT64_MAX >> (64 - bits);
+    const uint64_t mask = UINT64_MAX >> (-bits % 64);
     const unsigned half = (bits + 1) / 2;
     value &= mask;
     value = ((value ^ (value >> half)) * UINT64_C(0xd1342543de82ef95)) & mask;

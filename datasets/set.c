@@ -37,12 +37,18 @@ uint64_t keys_hash_sum(fl_batch keys) {
     return sum;
 }
 
+static void empty_table(key_set *set, size_t slot_count) {
+    bulk_release(set->slots, set->slot_count * sizeof(uint64_t));
+    set->slots = bulk_allocate(slot_count * sizeof(uint64_t));
+    set->slot_count = slot_count;
+    memset(set->slots, 0, slot_count * sizeof(uint64_t));
+}
+
 key_set *key_set_new(fl_key_kind kind) {
     key_set *set = g_new0(key_set, 1);
     set->keys = key_buffer_new();
     key_buffer_reset(set->keys, kind);
-    set->slot_count = 16;
-    set->slots = g_new0(uint64_t, set->slot_count);
+    empty_table(set, 16);
     set->seed = (uint64_t)g_random_int() << 32 | g_random_int();
     return set;
 }
@@ -50,7 +56,7 @@ key_set *key_set_new(fl_key_kind kind) {
 void key_set_free(key_set *set) {
     if (set) {
         key_buffer_free(set->keys);
-        g_free(set->slots);
+        bulk_release(set->slots, set->slot_count * sizeof(uint64_t));
         g_free(set);
     }
 }
@@ -107,9 +113,7 @@ static bool fit_table(key_set *set, size_t count, GError **error) {
     if (!memory_check((slot_count - set->slot_count) * sizeof(uint64_t), job, error)) {
         return false;
     }
-    g_free(set->slots);
-    set->slots = g_new0(uint64_t, slot_count);
-    set->slot_count = slot_count;
+    empty_table(set, slot_count);
 
     const fl_batch held = key_set_keys(set);
     uint64_t hashes[GROUP];

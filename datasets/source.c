@@ -8,12 +8,13 @@
 #include "datasets/scramble.h"
 #include "datasets/set.h"
 
-enum { GROUP = LOOKALIKE_GROUP };
+enum { SAMPLE = 4096 };
 
 struct key_source {
     char *name;
     fl_key_kind kind;
     uint64_t count, absent_count;
+    size_t typical_text; /* bytes a key, rounded up */
 
     const dataset *dataset;
     uint64_t seed;
@@ -21,6 +22,10 @@ struct key_source {
     key_set *set; /* the keys, then any absent probes that were read */
     lookalikes *derived;
 };
+
+static size_t typical_text(fl_batch keys) {
+    return keys.kind == FL_KEYS_BYTES ? keys_text_size(keys) / keys.count + 1 : 0;
+}
 
 key_source *key_source_new_dataset(const dataset *data, uint64_t count, uint64_t seed,
                                    GError **error) {
@@ -36,6 +41,8 @@ key_source *key_source_new_dataset(const dataset *data, uint64_t count, uint64_t
                            .absent_count = DATASET_MAX_KEYS,
                            .dataset = data,
                            .seed = seed};
+    g_autoptr(key_buffer) sample = key_buffer_new();
+    source->typical_text = typical_text(key_source_range(source, count / 2, SAMPLE, sample));
     return source;
 }
 
@@ -108,6 +115,7 @@ key_source *key_source_new_files(const char *const *paths, const char *const *ab
         return NULL;
     }
     source->count = key_set_keys(source->set).count;
+    source->typical_text = typical_text(key_set_keys(source->set));
     if (absent_paths && *absent_paths) {
         return read_absent(source, absent_paths, options, error) ? g_steal_pointer(&source) : NULL;
     }
@@ -143,7 +151,7 @@ uint64_t key_source_absent_count(const key_source *source) {
 
 /* The probes among `numbers`, in order. */
 static key_buffer *derive_probes(const key_source *source, const uint64_t *numbers, size_t count) {
-    uint64_t indexes[GROUP];
+    uint64_t indexes[KEY_GROUP];
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++) {
         indexes[wanted] = numbers[i] & ~KEY_ABSENT;
@@ -161,7 +169,7 @@ static void append_stored(const key_source *source, const uint64_t *numbers, siz
     const fl_batch stored = key_set_keys(source->set);
     const fl_batch probes = derived ? key_buffer_keys(derived)
                                     : fl_batch_slice(stored, source->count, source->absent_count);
-    fl_key keys[GROUP];
+    fl_key keys[KEY_GROUP];
     size_t next_derived = 0;
     size_t text_size = 0;
     for (size_t i = 0; i < count; i++) {
@@ -193,14 +201,14 @@ static void append_group(const key_source *source, const uint64_t *numbers, size
 
 static void start_fetch(const key_source *source, size_t count, key_buffer *buffer) {
     key_buffer_reset(buffer, source->kind);
-    key_buffer_reserve(buffer, count, 0, NULL);
+    key_buffer_reserve(buffer, count, count * source->typical_text, NULL);
 }
 
 fl_batch key_source_gather(const key_source *source, const uint64_t *numbers, size_t count,
                            key_buffer *buffer) {
     start_fetch(source, count, buffer);
-    for (size_t done = 0; done < count; done += GROUP) {
-        append_group(source, numbers + done, MIN(GROUP, count - done), buffer);
+    for (size_t done = 0; done < count; done += KEY_GROUP) {
+        append_group(source, numbers + done, MIN(KEY_GROUP, count - done), buffer);
     }
     return key_buffer_keys(buffer);
 }
@@ -208,12 +216,12 @@ fl_batch key_source_gather(const key_source *source, const uint64_t *numbers, si
 fl_batch key_source_range(const key_source *source, uint64_t first, size_t count,
                           key_buffer *buffer) {
     start_fetch(source, count, buffer);
-    uint64_t numbers[GROUP];
-    for (size_t done = 0; done < count; done += GROUP) {
-        for (size_t i = 0; i < GROUP; i++) {
+    uint64_t numbers[KEY_GROUP];
+    for (size_t done = 0; done < count; done += KEY_GROUP) {
+        for (size_t i = 0; i < KEY_GROUP; i++) {
             numbers[i] = first + done + i;
         }
-        append_group(source, numbers, MIN(GROUP, count - done), buffer);
+        append_group(source, numbers, MIN(KEY_GROUP, count - done), buffer);
     }
     return key_buffer_keys(buffer);
 }
@@ -221,19 +229,12 @@ fl_batch key_source_range(const key_source *source, uint64_t first, size_t count
 uint64_t key_source_digest(const key_source *source, uint64_t count) {
     g_autoptr(key_buffer) buffer = key_buffer_new();
     uint64_t sum = scramble(count);
-    for (uint64_t done = 0; done < count; done += GROUP) {
-        sum += keys_hash_sum(key_source_range(source, done, MIN(GROUP, count - done), buffer));
+    for (uint64_t done = 0; done < count; done += KEY_GROUP) {
+        sum += keys_hash_sum(key_source_range(source, done, MIN(KEY_GROUP, count - done), buffer));
     }
     return sum;
 }
 
 size_t key_source_bytes_per_key(const key_source *source) {
-    if (source->kind != FL_KEYS_BYTES) {
-        return sizeof(uint64_t);
-    }
-    g_autoptr(key_buffer) buffer = key_buffer_new();
-    const fl_batch sample = source->set
-                                ? key_set_keys(source->set)
-                                : key_source_range(source, source->count / 2, GROUP, buffer);
-    return sizeof(fl_key) + (keys_text_size(sample) + sample.count - 1) / sample.count;
+    return source->kind == FL_KEYS_BYTES ? sizeof(fl_key) + source->typical_text : sizeof(uint64_t);
 }

@@ -8,7 +8,8 @@ GOLDEN_SOURCES := $(wildcard tests/golden/*.c)
 GOLDEN_OBJECTS := $(GOLDEN_SOURCES:%.c=$(BUILD)/obj/%.o)
 TEST_SOURCES := $(filter-out $(GOLDEN_SOURCES),$(wildcard tests/*/*.c))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/obj/%.o)
-TEST_WARNINGS := -Wall -Wextra
+# Tables of cases leave out their trailing fields.
+TEST_WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 
 DEBS_test += $(COMMAND_DEBS) $(CHART_DEBS) libcriterion-dev wamerican-insane
 
