@@ -1,6 +1,6 @@
 # make bench: every variant on three shapes of key, from tables that fit the first-level cache to
 # tables that outgrow the last. BENCH_FLAGS adds or overrides options.
-BENCH_CASES := --dataset orders,numeric,utf8 -n 10k,100k,1M --fpr 1%,0.1% --large 5M,30M
+BENCH_CASES := --dataset orders,numeric,utf8 -n 10k,300k --fpr 1%,0.1% --large 3M,30M
 
 .PHONY: bench
 bench: $(BUILD)/filterlab

@@ -6,7 +6,6 @@
 
 enum {
     CHUNK_KEYS = 4096,
-    PROBE_CHUNK_KEYS = 1 << 16,
     MOST_SINGLE_CALLS = 1 << 20 /* beyond this many, each is a cache miss */
 };
 
@@ -68,15 +67,15 @@ void count_false_negatives(entrant *entry, fl_batch keys) {
 
 void count_false_positives(trial *run) {
     const key_source *source = run->keys->source;
-    const uint64_t wanted = probes_wanted(run->fpr, run->options);
+    const size_t chunk = 2 * run->options->sample_keys;
     const uint64_t available = key_source_absent_count(source);
-    const uint64_t total = MIN(wanted, available);
+    const uint64_t total = MIN(run->options->probes, available);
     g_autoptr(key_buffer) buffer = key_buffer_new();
-    g_autofree uint8_t *found = g_malloc(PROBE_CHUNK_KEYS);
+    g_autofree uint8_t *found = g_malloc(chunk);
     bool wanted_by_any = true;
-    for (uint64_t first = 0; first < total && wanted_by_any; first += PROBE_CHUNK_KEYS) {
-        fl_batch probes = key_source_range(source, KEY_ABSENT | first,
-                                           MIN(PROBE_CHUNK_KEYS, total - first), buffer);
+    for (uint64_t first = 0; first < total && wanted_by_any; first += chunk) {
+        fl_batch probes =
+            key_source_range(source, KEY_ABSENT | first, MIN(chunk, total - first), buffer);
         wanted_by_any = false;
         for (entrant *entry = run->entrants; entry < run->entrants + run->count; entry++) {
             if (!entry->skipped && trial_advance(run, probes.count)) {

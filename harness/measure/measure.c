@@ -20,15 +20,22 @@ static double key_bytes(const key_source *source, uint64_t count) {
     return (double)count * (double)key_source_bytes_per_key(source);
 }
 
+static void *fetch_keys(void *data) {
+    measure_keys *keys = data;
+    keys->all = key_source_range(keys->source, 0, keys->all.count, keys->buffer);
+    return NULL;
+}
+
+/* The digest makes the keys again, which takes as long, so the two run side by side. */
 measure_keys *measure_keys_new(const key_source *source, uint64_t count, GError **error) {
     if (!check_memory(key_bytes(source, count), "Holding", source, count, error)) {
         return NULL;
     }
     measure_keys *keys = g_new(measure_keys, 1);
-    keys->source = source;
-    keys->buffer = key_buffer_new();
-    keys->all = key_source_range(source, 0, count, keys->buffer);
+    *keys = (measure_keys){.source = source, .buffer = key_buffer_new(), .all.count = count};
+    GThread *fetching = g_thread_new("keys", fetch_keys, keys);
     g_snprintf(keys->digest, sizeof keys->digest, "%016" PRIx64, key_source_digest(source, count));
+    g_thread_join(fetching);
     return keys;
 }
 
@@ -79,8 +86,9 @@ static double case_bytes(const key_source *source, uint64_t keys, double fpr,
 bool measure_fits(const key_source *source, uint64_t keys, double fpr,
                   const measure_filter *filters, size_t count, const measure_options *options,
                   GError **error) {
+    const measure_options fitted = options_for_case(options, fpr, key_source_bytes_per_key(source));
     const double bytes =
-        key_bytes(source, keys) + case_bytes(source, keys, fpr, filters, count, options);
+        key_bytes(source, keys) + case_bytes(source, keys, fpr, filters, count, &fitted);
     return check_memory(bytes, "Measuring", source, keys, error);
 }
 
@@ -142,6 +150,9 @@ static void add_results(const trial *run, results *record) {
 bool measure_case(const measure_keys *keys, double fpr, const measure_filter *filters, size_t count,
                   const measure_options *options, results *record, GError **error) {
     const uint64_t n = keys->all.count;
+    const measure_options fitted =
+        options_for_case(options, fpr, key_source_bytes_per_key(keys->source));
+    options = &fitted;
     if (!check_memory(case_bytes(keys->source, n, fpr, filters, count, options), "Measuring",
                       keys->source, n, error)) {
         return false;

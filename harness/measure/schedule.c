@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { SHORT_SAMPLE = 1 << 18, MEDIUM_SAMPLE = 1 << 21, LONG_SAMPLE = 1 << 24 };
+enum { LONG_KEY = 256 };
 
 measure_options measure_defaults(void) {
     return (measure_options){.registry = fl_builtin_registry(),
@@ -99,8 +100,20 @@ unsigned last_round(const schedule *plan) {
 }
 
 /* 2,000 false positives put the rate within 4.4%. */
-uint64_t probes_wanted(double fpr, const measure_options *options) {
+static uint64_t probes_wanted(double fpr, const measure_options *options) {
     return options->probes ? options->probes : (uint64_t)CLAMP(round(2000 / fpr), 1e6, 1e8);
+}
+
+measure_options options_for_case(const measure_options *options, double fpr, size_t key_size) {
+    const size_t most_sample_keys = ((size_t)8 << 20) / key_size + 1;
+    const uint64_t most_probes = (UINT64_C(8) << 30) / key_size + 1;
+    measure_options fitted = *options;
+    fitted.probes = probes_wanted(fpr, options);
+    if (key_size > LONG_KEY) {
+        fitted.sample_keys = MIN(fitted.sample_keys, most_sample_keys);
+        fitted.probes = options->probes ? options->probes : MIN(fitted.probes, most_probes);
+    }
+    return fitted;
 }
 
 double measure_work(uint64_t keys, double fpr, const measure_options *options) {

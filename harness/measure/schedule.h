@@ -27,13 +27,13 @@ typedef struct schedule {
     size_t count;
 } schedule;
 
+/* The options with their number of probes chosen, and with less work where the keys are long. */
+measure_options options_for_case(const measure_options *options, double fpr, size_t key_size);
+
 schedule schedule_case(uint64_t keys, const measure_options *options);
 
 /* Round 0 is the warm-up. */
 bool is_due(const scheduled_task *entry, task_phase phase, unsigned round);
 unsigned last_round(const schedule *plan);
-
-/* The absent keys to probe, if the source has that many. */
-uint64_t probes_wanted(double fpr, const measure_options *options);
 
 #endif

@@ -102,6 +102,15 @@ Test(bench, probes_follow_the_target_and_the_supply) {
     cr_assert(given->rows[0].too_few_probes);
 }
 
+Test(bench, long_keys_make_shorter_samples) {
+    g_autofree char *key = g_strnfill(1 << 20, 'k');
+    cr_assert(g_file_set_contents("keys", key, -1, NULL));
+    cr_assert(g_file_set_contents("absent", "a\n", -1, NULL));
+    g_autoptr(results) record =
+        bench("--filters blocked --keys keys --absent absent --calls single --samples 1", 0, NULL);
+    cr_assert_eq(record->rows[0].timing_count, 4, "32,768 such keys a sample would not fit");
+}
+
 Test(bench, a_false_negative_fails_the_run) {
     g_autofree char *plugin = build_path("forgetful.so");
     g_autofree char *options = g_strdup_printf(
@@ -116,6 +125,7 @@ Test(bench, a_filter_that_cannot_serve_is_skipped) {
     cr_assert(some->rows[0].skipped && !some->rows[1].skipped);
     g_autoptr(results) all =
         bench("--filters cuckoo -n 10 --fpr 1e-12", 1, "every filter was skipped");
+    cr_assert_str_eq(all->rows[0].skipped, some->rows[0].skipped);
 }
 
 Test(bench, bad_usage_names_its_cause) {

@@ -59,10 +59,11 @@ static fl_status remove_key(void *state, uint64_t key) {
 }
 
 static fl_status build(void *state, const fl_batch *keys) {
-    g_autofree void *scratch = g_malloc(SPY_SCRATCH);
+    void *scratch = g_malloc(SPY_SCRATCH);
     for (size_t i = 0; i < keys->count; i++) {
         insert(state, keys->u64[i]);
     }
+    g_free(scratch);
     return FL_OK;
 }
 
