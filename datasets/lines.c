@@ -39,6 +39,18 @@ static const char *skip_ascii(const char *at, const char *end) {
     return at;
 }
 
+/* GLib goes a byte at a time, so it gets only the lines around what is not ASCII. */
+static const char *find_invalid(const char *at, const char *end) {
+    bool valid = true;
+    while (valid && at < end) {
+        at = skip_ascii(at, end);
+        const char *past = at + MIN(BLOCK, end - at);
+        const char *stop = memchr(past, '\n', (size_t)(end - past));
+        valid = g_utf8_validate_len(at, (size_t)((stop ? stop : end) - at), &at);
+    }
+    return at;
+}
+
 static uint8_t is_lone_return(const char *at) {
     return (uint8_t)((at[0] == '\r') & (at[1] != '\n'));
 }
@@ -65,9 +77,7 @@ static const char *find_lone_return(const char *at, const char *end) {
 
 /* The first byte that text may not have, or `end`. */
 static const char *find_fault(const char *start, const char *end) {
-    const char *fault = NULL;
-    const char *rest = skip_ascii(start, end);
-    g_utf8_validate_len(rest, (size_t)(end - rest), &fault);
+    const char *fault = find_invalid(start, end);
     const char *lone_return = find_lone_return(start, fault < end ? fault + 1 : end);
     return lone_return ? lone_return : fault;
 }

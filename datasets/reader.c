@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "datasets/lines.h"
+#include "datasets/numbers.h"
 #include "datasets/options.h"
 #include "datasets/spaces.h"
 #include "datasets/table.h"
@@ -22,7 +23,7 @@ struct key_reader {
     lines *text;
     table *csv;
     uint64_t empty_cells;
-    bool noted_spaces, noted_rounding;
+    bool noted_spaces, noted_rounding, noted_accents;
 
     bool ended;
     GError *failure; /* held back until the keys before it have been given */
@@ -65,32 +66,6 @@ void key_reader_free(key_reader *reader) {
 }
 
 /* ---- From text to a key ---------------------------------------------------------------------- */
-
-/* Such as 1.23457E+17. The first test turns nearly every key away. */
-static inline bool looks_rounded(fl_key key) {
-    const char *text = key.data;
-    return key.size >= 5 && G_UNLIKELY(text[key.size - 3] == '+') && key.size < 32 &&
-           g_ascii_tolower(text[key.size - 4]) == 'e' && g_ascii_isdigit(text[0]) &&
-           strspn(text, "0123456789.,") == key.size - 4 && g_ascii_isdigit(text[key.size - 1]);
-}
-
-static bool parse_integer(fl_key text, uint64_t *integer) {
-    const unsigned char *digits = text.data;
-    const size_t always_fit = MIN(text.size, 19);
-    uint64_t value = 0;
-    bool valid = true;
-    for (size_t i = 0; i < always_fit; i++) {
-        const unsigned digit = digits[i] - (unsigned)'0';
-        valid &= digit <= 9;
-        value = value * 10 + digit;
-    }
-    for (size_t i = always_fit; valid && i < text.size; i++) {
-        valid = g_ascii_isdigit(digits[i]) && g_uint64_checked_mul(&value, value, 10) &&
-                g_uint64_checked_add(&value, value, digits[i] - (unsigned)'0');
-    }
-    *integer = value;
-    return valid;
-}
 
 static bool refuse_integer(key_reader *reader, fl_key text, uint64_t line) {
     g_autofree char *quoted = key_quote(text);
@@ -155,6 +130,28 @@ G_ALWAYS_INLINE static inline bool add_row(key_reader *reader, table_row row) {
 
 /* ---- Batches --------------------------------------------------------------------------------- */
 
+/* macOS writes e-acute as e and an accent, which looks the same as the one character and is another
+ * key. The accents that compose, U+0300 to U+033F, all start with one byte. */
+static void note_accents(key_reader *reader, const char *from) {
+    const int accent = 0xcc;
+    if (reader->raw || !memchr(from, accent, (size_t)(reader->text->cursor.next - from))) {
+        return;
+    }
+    for (size_t i = 0; i < reader->count && !reader->noted_accents; i++) {
+        const fl_key key = reader->keys[i];
+        g_autofree char *composed =
+            memchr(key.data, accent, key.size) && key.size < 1024
+                ? g_utf8_normalize(key.data, (gssize)key.size, G_NORMALIZE_NFC)
+                : NULL;
+        if (composed && strlen(composed) < key.size) {
+            note_once(
+                reader, &reader->noted_accents, key, reader->line_numbers[i],
+                "has an accent stored apart from its letter, so it differs from the same text "
+                "as typed; `uconv -x nfc` joins them");
+        }
+    }
+}
+
 static void take_lines(key_reader *reader) {
     line_cursor cursor = reader->text->cursor; /* a copy can stay in registers */
     fl_key line;
@@ -167,11 +164,11 @@ static void take_lines(key_reader *reader) {
 static void take_rows(key_reader *reader) {
     line_cursor *cursor = &reader->text->cursor;
     fl_key line;
-    table_forget_rows(reader->csv);
+    key_table_forget_rows(reader->csv);
     while (!reader->failure && reader->count < BATCH && line_take(cursor, &line)) {
         table_row row;
         const table_result result =
-            table_take(reader->csv, line, cursor->number, &row, &reader->failure);
+            key_table_take(reader->csv, line, cursor->number, &row, &reader->failure);
         if (result == TABLE_HEADER) {
             reader->header = row.text;
         } else if (result == TABLE_ROW) {
@@ -214,7 +211,8 @@ static void end_file(key_reader *reader) {
     if (reader->failure) {
         g_prefix_error(&reader->failure, "%s, line %" PRIu64 ": ", reader->file,
                        reader->text->cursor.number + 1);
-    } else if (reader->csv && table_finish(reader->csv, &reader->failure) && reader->empty_cells) {
+    } else if (reader->csv && key_table_finish(reader->csv, &reader->failure) &&
+               reader->empty_cells) {
         key_note(reader->options, "%s: skipped %" PRIu64 " empty cell%s", reader->file,
                  reader->empty_cells, reader->empty_cells == 1 ? "" : "s");
     }
@@ -229,10 +227,10 @@ static void advance(key_reader *reader) {
         open_file(reader, *reader->paths++);
     } else if (text->cursor.next == text->cursor.end && !lines_refill(text, &reader->failure)) {
         end_file(reader);
-    } else if (reader->csv) {
-        take_rows(reader);
     } else {
-        take_lines(reader);
+        const char *from = text->cursor.next;
+        (reader->csv ? take_rows : take_lines)(reader);
+        note_accents(reader, from);
     }
 }
 

@@ -58,7 +58,7 @@ void key_table_free(table *csv) {
     }
 }
 
-void table_forget_rows(table *csv) {
+void key_table_forget_rows(table *csv) {
     g_string_chunk_clear(csv->copies);
 }
 
@@ -213,14 +213,15 @@ static table_result seek_layout(table *csv, fl_key line, uint64_t number, table_
     const bool chosen = csv->options->column || csv->options->field;
     if (result == LAYOUT_OPEN || number >= (chosen ? HEADER_SEARCH_LINES : LISTING_LINES)) {
         g_string_truncate(csv->pending, result == LAYOUT_OPEN);
-        table_finish(csv, error);
+        key_table_finish(csv, error);
         return TABLE_FAILED;
     }
     g_string_truncate(csv->pending, 0);
     return TABLE_NOTHING;
 }
 
-table_result table_take(table *csv, fl_key line, uint64_t number, table_row *row, GError **error) {
+table_result key_table_take(table *csv, fl_key line, uint64_t number, table_row *row,
+                            GError **error) {
     if (csv->pending->len == 0) {
         if (line.size == 0) {
             return TABLE_NOTHING;
@@ -231,7 +232,7 @@ table_result table_take(table *csv, fl_key line, uint64_t number, table_row *row
                          : seek_layout(csv, line, number, row, error);
 }
 
-bool table_finish(const table *csv, GError **error) {
+bool key_table_finish(const table *csv, GError **error) {
     if (csv->pending->len) {
         return key_fail(error, csv->file, csv->first_line, "a quote in this row is never closed");
     }

@@ -18,10 +18,11 @@ table *key_table_new(const key_options *options, const char *file);
 void key_table_free(table *csv);
 
 /* `line` is followed in memory by its ending. The row lives as long as the line, or until
- * table_forget_rows if that is sooner. */
-table_result table_take(table *csv, fl_key line, uint64_t number, table_row *row, GError **error);
-void table_forget_rows(table *csv);
+ * key_table_forget_rows if that is sooner. */
+table_result key_table_take(table *csv, fl_key line, uint64_t number, table_row *row,
+                            GError **error);
+void key_table_forget_rows(table *csv);
 
-bool table_finish(const table *csv, GError **error);
+bool key_table_finish(const table *csv, GError **error);
 
 #endif

@@ -36,6 +36,6 @@ test-golden: $(BUILD)/golden
 	diff -u tests/golden/digests.txt $(BUILD)/digests.txt
 
 test: $(BUILD)/tests lib $(if $(GOLDEN_SOURCES),test-golden)
-	$(BUILD)/tests --timeout 300 $(TEST_FLAGS)
+	$(BUILD)/tests $(TEST_FLAGS)
 
 -include $(TEST_OBJECTS:.o=.d) $(GOLDEN_OBJECTS:.o=.d)

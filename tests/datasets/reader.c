@@ -19,6 +19,8 @@ Test(reader, reads_lists_as_people_save_them) {
         {LITERAL("a\u00a0\n"), .keys = "a\u00a0|", .message = "--trim"},
         {LITERAL(" a b\t\n \n\u3000中\u00a0\nà"), {.trim = true}, .keys = "a b|中|à|"},
         {LITERAL("1.23457E+17\n"), .keys = "1.23457E+17|", .message = "spreadsheet"},
+        {LITERAL("x\u0301\ne\u0301\n"), .keys = "x\u0301|e\u0301|",
+         .message = "line 2: \"e\u0301\" has an accent"},
         {LITERAL("1ABCE+17\n"), .keys = "1ABCE+17|"},
     };
     check_cases(cases, G_N_ELEMENTS(cases));

@@ -1,0 +1,50 @@
+/* Numbers in key files. */
+#ifndef FILTERLAB_DATASETS_NUMBERS_H
+#define FILTERLAB_DATASETS_NUMBERS_H
+
+#include <string.h>
+
+#include "datasets/datasets.h"
+
+/* Such as 1.23457E+17. The first test turns nearly every key away. */
+static inline bool looks_rounded(fl_key key) {
+    const char *text = key.data;
+    return key.size >= 5 && G_UNLIKELY(text[key.size - 3] == '+') && key.size < 32 &&
+           g_ascii_tolower(text[key.size - 4]) == 'e' && g_ascii_isdigit(text[0]) &&
+           strspn(text, "0123456789.,") == key.size - 4 && g_ascii_isdigit(text[key.size - 1]);
+}
+
+/* Joins neighbouring digits into pairs, fours and then the eight. */
+static inline bool parse_8_digits(const unsigned char *digits, uint64_t *value) {
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+    memcpy(&word, digits, sizeof word);
+    const uint64_t ones = GUINT64_FROM_LE(word) ^ '0' * each;
+    const uint64_t pairs = (ones * 10 + (ones >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    const uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *value = *value * 100000000 + (uint32_t)(fours * 10000 + (fours >> 32));
+    return ((ones | (ones + 6 * each)) & 0xf0 * each) == 0;
+}
+
+static inline bool parse_integer(fl_key text, uint64_t *integer) {
+    const unsigned char *digits = text.data;
+    const size_t always_fit = MIN(text.size, 19);
+    uint64_t value = 0;
+    bool valid = true;
+    for (size_t i = 0; i + 8 <= always_fit; i += 8) {
+        valid &= parse_8_digits(digits + i, &value);
+    }
+    for (size_t i = always_fit / 8 * 8; i < always_fit; i++) {
+        const unsigned digit = digits[i] - (unsigned)'0';
+        valid &= digit <= 9;
+        value = value * 10 + digit;
+    }
+    for (size_t i = always_fit; valid && i < text.size; i++) {
+        valid = g_ascii_isdigit(digits[i]) && g_uint64_checked_mul(&value, value, 10) &&
+                g_uint64_checked_add(&value, value, digits[i] - (unsigned)'0');
+    }
+    *integer = value;
+    return valid;
+}
+
+#endif
