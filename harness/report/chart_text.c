@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { NOTE_WIDTH = 158 };
+enum { NOTE_WIDTH = 168 };
 
 static int compare_lines(const void *first, const void *second) {
     const data_line *a = first;

@@ -84,8 +84,10 @@ static void add_corner(const canvas *on, double bits, double speed) {
 /* A staircase over one machine's points: the best speed to be had in at most so many bits. */
 static void add_front(const canvas *on, point *points, size_t count) {
     double bits = points[0].bits;
-    double speed = on->y->least;
-    for (size_t i = 0; i <= count; i++) {
+    double speed = points[0].speed;
+    points[0].on_front = true;
+    add_corner(on, bits, speed);
+    for (size_t i = 1; i <= count; i++) {
         if (i < count && points[i].speed <= speed) {
             continue;
         }
@@ -139,7 +141,7 @@ static void add_tag(const canvas *on, const point *named, const char *label) {
     static const int sides[][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                    {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
     g_autofree char *text = text_shorten(label, TAG_WIDTH);
-    double reach = 1 + (2.8 * (double)text_width(text));
+    double reach = 1 + ((named->on_front ? 3.2 : 2.8) * (double)text_width(text));
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
         bool corner = sides[i][0] != 0 && sides[i][1] != 0;
         double x = axis_pixel(on->x, named->bits) + (sides[i][0] * (reach + (corner ? 6 : 8)));
@@ -189,10 +191,11 @@ chart *pareto_chart(const survey *view) {
                                                     .script = "pareto",
                                                     .title = "Speed against space",
                                                     .columns = "bits speed low high"});
-    chart_add_note(figure,
-                   "Higher and further left is better: nothing beats a filter on the front in both "
-                   "speed and space. Queries run %s, with %s. Bars are 95%% intervals.",
-                   query.calls, query.keys);
+    chart_add_note(
+        figure,
+        "Higher and further left is better: nothing beats a filter on the front, named in "
+        "bold, in both speed and space. Queries run %s, with %s. Bars are 95%% intervals.",
+        query.calls, query.keys);
     g_autoptr(GArray) points = add_points(view, figure, query);
     axis x = chart_set_axis(
         figure, 'x',

@@ -197,13 +197,15 @@ static void note_sizes(chart *figure, const GArray *sizes) {
 chart *accuracy_ratio_chart(const survey *view) {
     g_autoptr(GArray) sizes = sizes_of(view);
     chart *figure = survey_chart(
-        view, (chart_spec){.name = "accuracy-ratio",
-                           .script = "ratios",
-                           .title = "How closely the models predict the rate",
-                           .note = "Bars are 95% intervals for the one filter that was built; "
-                                   "small filters vary from build to build as well.",
-                           .columns = "ratio low high shift flagged",
-                           .row_height = 14 + (8.0 * MIN(sizes->len, 6))});
+        view,
+        (chart_spec){
+            .name = "accuracy-ratio",
+            .script = "ratios",
+            .title = "How closely the models predict the rate",
+            .note = "Bars are 95% intervals for the one filter that was built. One in twenty "
+                    "misses 1 by chance, and more where small filters vary from build to build.",
+            .columns = "ratio low high shift flagged",
+            .row_height = 14 + (8.0 * MIN(sizes->len, 6))});
     bool flagged = false;
     bool zeros = false;
     for (size_t i = 0; i < view->row_count; i++) {

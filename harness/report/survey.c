@@ -178,8 +178,13 @@ static bool lost_keys(const survey_row *item) {
     return !item->row->skipped && item->row->false_negatives > 0;
 }
 
+static bool was_skipped(const survey_row *item) {
+    return item->row->skipped != NULL;
+}
+
 void survey_note_caveats(const survey *view, chart *figure, bool timed) {
     survey_note_series(view, figure, "Left out wherever it gave false negatives", lost_keys);
+    survey_note_series(view, figure, "Has skipped cases, which the table explains", was_skipped);
     if (view->mixed_keys) {
         chart_add_note(figure, "The runs had different keys under the same name.");
     }

@@ -48,7 +48,6 @@ static bool read_choice(const reader *from, const json_t *value, const char *con
 
 static bool read_object(const reader *from, const json_t *value, const shape *form, void *object);
 
-// NOLINTBEGIN(misc-no-recursion): only as deep as the shapes nest
 static bool read_array(const reader *from, const json_t *value, const field *member, void *object) {
     if (!json_is_array(value)) {
         return refuse(from, "must be a list");
@@ -118,7 +117,6 @@ static bool read_object(const reader *from, const json_t *value, const shape *fo
     const char *fault = form->fault ? form->fault(object) : NULL;
     return !fault || refuse(from, fault);
 }
-// NOLINTEND(misc-no-recursion)
 
 static const field list_fields[] = {
     {.name = "rows",

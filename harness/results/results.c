@@ -17,7 +17,6 @@ static void *keep(results *record, void *block) {
 }
 
 /* Points `object` at the record's own copies. It recurses only as deep as the shapes nest. */
-// NOLINTNEXTLINE(misc-no-recursion)
 static void adopt(results *record, const shape *form, void *object) {
     for (const field *member = form->fields; member->name; member++) {
         if (member->type == FIELD_TEXT) {

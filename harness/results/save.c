@@ -7,7 +7,6 @@
 
 static json_t *object_to_json(const shape *form, const void *object);
 
-// NOLINTBEGIN(misc-no-recursion): only as deep as the shapes nest
 static json_t *array_to_json(const shape *item, field_array array) {
     json_t *list = json_array();
     for (size_t i = 0; i < array.count; i++) {
@@ -51,7 +50,6 @@ static json_t *object_to_json(const shape *form, const void *object) {
     }
     return members;
 }
-// NOLINTEND(misc-no-recursion)
 
 static json_t *list_to_json(const shape *item, const void *items, size_t count) {
     return array_to_json(item,

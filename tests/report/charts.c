@@ -69,9 +69,9 @@ Test(charts, the_front_holds_only_unbeaten_filters_that_kept_their_promises) {
     cr_assert(!strstr(data, "lossy") && !strstr(data, "leaky"));
     cr_assert(strstr(data, "[beaten]\n12 40 "));
     g_auto(GStrv) front = g_strsplit(strstr(data, "[Pareto front]"), "\n", -1);
-    cr_assert_str_eq(front[2], "8 50 NaN NaN");
-    cr_assert_str_eq(front[3], "16 50 NaN NaN");
-    cr_assert_str_eq(front[4], "16 200 NaN NaN");
+    cr_assert_str_eq(front[1], "8 50 NaN NaN");
+    cr_assert_str_eq(front[2], "16 50 NaN NaN");
+    cr_assert_str_eq(front[3], "16 200 NaN NaN");
     g_autofree char *script = text_of(record, pareto_chart, true);
     cr_assert(strstr(script, "lossy.") && strstr(script, "leaky."));
 }
