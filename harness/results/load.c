@@ -3,6 +3,7 @@
 #include "harness/results/fields.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,9 +20,19 @@ static bool refuse(const reader *from, const char *fault) {
     return false;
 }
 
+/* Tools that rewrite JSON may turn 1 into 1.0. Negative if the value is no whole number. */
+static json_int_t whole_number(const json_t *value) {
+    if (json_is_integer(value)) {
+        return json_integer_value(value);
+    }
+    double real = json_real_value(value);
+    return json_is_real(value) && fabs(real) <= 0x1p53 && real == floor(real) ? (json_int_t)real
+                                                                              : -1;
+}
+
 static bool read_count(const reader *from, const json_t *value, uint64_t *count) {
-    if (json_is_integer(value) && json_integer_value(value) >= 0) {
-        *count = (uint64_t)json_integer_value(value);
+    if (whole_number(value) >= 0) {
+        *count = (uint64_t)whole_number(value);
         return true;
     }
     return (json_is_string(value) &&
@@ -204,7 +215,7 @@ results *results_load(const char *path, GError **error) {
     if (!root) {
         return NULL;
     }
-    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    json_int_t format = whole_number(json_object_get(root, "format"));
     if (format > RESULTS_FORMAT) {
         g_set_error(error, RESULTS_ERROR, RESULTS_ERROR_NEWER,
                     "%s has format %" JSON_INTEGER_FORMAT

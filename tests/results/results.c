@@ -36,13 +36,14 @@ Test(results, a_stored_file_opens_whole) {
     cr_assert(json_equal(before, after), "%s", again);
 }
 
-Test(results, a_byte_order_mark_and_unknown_members_do_no_harm) {
+Test(results, a_file_rewritten_by_another_tool_opens) {
     const char *text =
-        "\xEF\xBB\xBF{\"format\": 1, \"more\": 2, \"run\": {\"complete\": false},\r\n"
-        "\"rows\": [{\"filter\": \"a\", \"dataset\": \"b\", \"keys\": 1, "
+        "\xEF\xBB\xBF{\"format\": 1.0, \"more\": 2, \"run\": {\"complete\": false},\r\n"
+        "\"rows\": [{\"filter\": \"a\", \"dataset\": \"b\", \"keys\": 1e3, "
         "\"skipped\": \"c\", \"more\": []}]}";
     g_autoptr(results) record = load_text(text, strlen(text), NULL);
     cr_assert_not_null(record);
+    cr_assert_eq(record->rows[0].keys, 1000);
     cr_assert_eq(record->rows[0].threads, 1);
 }
 
@@ -64,6 +65,7 @@ Test(results, a_fault_is_named_with_its_place) {
         {"\"rows\"", "\"lines\"", "rows is missing"},
         {"\"false_negatives\": 1,", "", "rows[0].false_negatives is missing"},
         {"\"keys\": 5", "\"keys\": -5", "rows[1].keys must be a whole number"},
+        {"\"keys\": 5", "\"keys\": 5.5", "rows[1].keys must be a whole number"},
         {"\"probes\": 1000001", "\"probes\": 1", "more false positives than probes"},
         {"\"fpr\": 0.009871", "\"fpr\": 2", "rate above 1"},
         {"\"query_mixed\"", "\"nap\"", "rows[0].timings[0].op must be one of insert, "},
@@ -87,6 +89,7 @@ Test(results, any_file_name_gives_valid_json) {
     row.expected_fpr = INFINITY;
     sample_add(record, row, 5);
     g_autofree char *folder = results_save(record, "a/b", NULL);
+    cr_assert_str_eq(folder, "a/b");
     g_autoptr(results) loaded = results_load("a/b/results.json", NULL);
     cr_assert_not_null(loaded);
     cr_assert(result_same_case(loaded->rows, record->rows));
