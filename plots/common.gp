@@ -10,7 +10,7 @@
 #   span(a, b)           column b less column a; "with vectors nohead" draws an interval so
 #   shown(text)          text that came from a user, as this format can draw it
 #   dx(n), dy(n)         n pixels, as screen units
-#   dot, small           the size of a marker, and the font for small print
+#   dot, small, bold     the size of a marker, and the fonts for small print
 # A chart sets legend_lines to show lines in the legend. Labels and arrows last for one panel.
 
 data = name.'.dat'
@@ -53,6 +53,7 @@ level(n) = 1 - dy(n)
 unset key
 set border 3 back lc rgb '#888888' lw 1
 set tics nomirror out scale 0.5 font ',11' textcolor rgb faint
+set xtics offset 0, 0.25
 set grid xtics ytics back lt 1 lw 1 dt solid lc rgb rule
 set clip two
 set style fill solid 1 noborder
@@ -75,6 +76,7 @@ do for [format in formats] {
             fontscale 0.75 linewidth 2 background 'white'
         dot = 1.3
     }
+    bold = (format eq 'svg' ? 'sans-serif' : 'Sans').' Bold'.small
     set output name.'.'.format
     set multiplot
 

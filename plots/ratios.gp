@@ -7,6 +7,6 @@ do for [s = 2:series_count] {
 plot for [b = first:last] data index b using col_low:(owner(b) + column(col_shift)):(span(col_low, col_high)):(0) \
          with vectors nohead lc rgb colour[owner(b)] lw 1.6, \
      for [b = first:last] data index b using col_ratio:(owner(b) + column(col_shift)) \
-         with points ls owner(b) ps 0.8 * dot, \
+         with points ls owner(b) dt solid ps 0.8 * dot, \
      for [b = first:last] data index b using (column(col_flagged) > 0 ? column(col_ratio) : NaN):(owner(b) + column(col_shift)) \
          with points pt 6 ps 1.9 * dot lw 1.2 lc rgb alarm

@@ -208,20 +208,30 @@ static void add_columns(table *grid, case_detail detail) {
     table_column(grid, NULL, "", TABLE_LEFT);
 }
 
-static void add_rates(table *grid, const result_row *row) {
-    short_text low = text_rate(row->fpr_low);
-    short_text high = text_rate(row->fpr_high);
-    bool percent = g_str_has_suffix(high.text, "%");
-    if (percent) {
-        low = text_real(row->fpr_low * 100);
+/* A table's rates are all percentages, or all plain fractions if any is too small for that. */
+static bool has_tiny_rate(const GPtrArray *rows) {
+    for (size_t i = 0; i < rows->len; i++) {
+        const result_row *row = rows->pdata[i];
+        const double rates[] = {row->fpr, row->fpr_low, row->fpr_high, row->predicted_fpr};
+        for (size_t kind = 0; kind < G_N_ELEMENTS(rates); kind++) {
+            if (rates[kind] > 0 && rates[kind] < TEXT_LEAST_PERCENTAGE) {
+                return true;
+            }
+        }
     }
-    table_cell(grid, "%s", text_rate(row->fpr).text);
+    return false;
+}
+
+static void add_rates(table *grid, const result_row *row, bool tiny) {
+    short_text (*format)(double) = tiny ? text_real : text_rate;
+    table_cell(grid, "%s", format(row->fpr).text);
     if (row->fpr_low > 0) {
-        table_cell(grid, "%s%s%s", low.text, percent ? "-" : " to ", high.text);
+        table_cell(grid, "%s%s%s", text_real(row->fpr_low * (tiny ? 1 : 100)).text,
+                   tiny ? " to " : "-", format(row->fpr_high).text);
     } else {
-        table_cell(grid, "%s%s", *high.text ? "< " : "", high.text);
+        table_cell(grid, "%s%s", isnan(row->fpr_high) ? "" : "< ", format(row->fpr_high).text);
     }
-    table_cell(grid, "%s", text_rate(row->predicted_fpr).text);
+    table_cell(grid, "%s", format(row->predicted_fpr).text);
 }
 
 /* In the brief form a long label takes a line of its own, so that it never widens the table. */
@@ -261,7 +271,7 @@ static void add_figures(table *grid, const GPtrArray *rows, const result_row *ro
         table_cell(grid, "%s", text_bytes(row->bytes).text);
         table_cell(grid, "%s", row->peak_build_bytes ? text_bytes(row->peak_build_bytes).text : "");
     }
-    add_rates(grid, row);
+    add_rates(grid, row, has_tiny_rate(rows));
     for (size_t i = 0; i < G_N_ELEMENTS(time_scores); i++) {
         if (time_scores[i].detail <= detail) {
             add_score(grid, rows, row, &time_scores[i]);

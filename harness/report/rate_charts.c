@@ -3,21 +3,21 @@
 
 #include <math.h>
 
-enum { CURVE_POINTS = 24 };
+enum { CURVE_POINTS = 24, ARROW_PIXELS = 20 };
 
 static const chart_style guide_style = {.colour = 0x777777, .marker = CHART_NO_MARKER, .dash = 1};
 
 /* A rate of zero has no place on a logarithmic axis, so it is drawn at its upper limit. */
 typedef struct drawn_rate {
     double at, low, high;
-    double arrow; /* where the arrow of an upper limit ends */
+    bool is_limit;
 } drawn_rate;
 
 static drawn_rate rate_of(const result_row *row) {
     if (row->fpr > 0) {
-        return (drawn_rate){row->fpr, row->fpr_low, row->fpr_high, NAN};
+        return (drawn_rate){row->fpr, row->fpr_low, row->fpr_high, false};
     }
-    return (drawn_rate){row->fpr_high, NAN, NAN, row->fpr_high / 1.6};
+    return (drawn_rate){row->fpr_high, NAN, NAN, true};
 }
 
 /* Its upper limit would say nothing, and stretch the axis by orders of magnitude. */
@@ -49,10 +49,12 @@ static chart_axis rate_axis(const survey *view, const char *title, const char *c
         tiny |= has_rate(&view->rows[i]) &&
                 fmin(rate_of(row).at, row->predicted_fpr) < 3 * TEXT_LEAST_PERCENTAGE;
     }
-    return (chart_axis){
-        .title = title,
-        .columns = columns,
-        .rule = {.log = true, .least_span = 5, .format = tiny ? fraction_tick : percent_tick}};
+    return (chart_axis){.title = title,
+                        .columns = columns,
+                        .rule = {.log = true,
+                                 .least_span = 5,
+                                 .footroom = 8,
+                                 .format = tiny ? fraction_tick : percent_tick}};
 }
 
 static void note_exact_and_caveats(const survey *view, chart *figure) {
@@ -60,7 +62,9 @@ static void note_exact_and_caveats(const survey *view, chart *figure) {
     survey_note_caveats(view, figure, false);
 }
 
-static void note_upper_limits(chart *figure, bool any) {
+/* The script's `arrow` is what an arrow of fixed length takes off a rate, as a share of it. */
+static void mark_upper_limits(chart *figure, const axis *rates, bool any) {
+    chart_set_number(figure, "arrow", (rates->least / axis_value(rates, ARROW_PIXELS)) - 1);
     if (any) {
         chart_add_note(figure, "An arrow marks an upper limit: no false positive was seen.");
     }
@@ -85,7 +89,7 @@ chart *space_chart(const survey *view) {
                            .note = "Lower and further left is better; no filter averages below the "
                                    "bound. A line joins one filter's targets. Thin bars are 95% "
                                    "intervals.",
-                           .columns = "rate low high arrow bits least_bits most_bits"});
+                           .columns = "rate low high limit bits least_bits most_bits"});
     bool limits = false;
     bool growth = false;
     for (size_t i = 0; i < view->row_count; i++) {
@@ -94,13 +98,13 @@ chart *space_chart(const survey *view) {
         if (item->featured && has_rate(item) && row->bits_per_key > 0) {
             drawn_rate rate = rate_of(row);
             chart_point(figure, survey_panel(figure, item, BY_KEYS), item->series,
-                        (double[]){rate.at, rate.low, rate.high, rate.arrow, row->bits_per_key,
+                        (double[]){rate.at, rate.low, rate.high, rate.is_limit, row->bits_per_key,
                                    row->least_bits_per_key, row->most_bits_per_key});
-            limits |= !isnan(rate.arrow);
+            limits |= rate.is_limit;
             growth |= row->most_bits_per_key > row->least_bits_per_key;
         }
     }
-    chart_axis measured = rate_axis(view, "measured false-positive rate", "rate low high arrow");
+    chart_axis measured = rate_axis(view, "measured false-positive rate", "rate low high");
     axis rates = chart_set_axis(figure, 'x', &measured);
     add_bound(figure, &rates);
     chart_set_axis(figure, 'y',
@@ -111,7 +115,7 @@ chart *space_chart(const survey *view) {
     if (growth) {
         chart_add_note(figure, "A pale bar spans a growing filter's cycle.");
     }
-    note_upper_limits(figure, limits);
+    mark_upper_limits(figure, &rates, limits);
     note_exact_and_caveats(view, figure);
     return figure;
 }
@@ -138,7 +142,7 @@ chart *accuracy_chart(const survey *view) {
                            .script = "accuracy",
                            .title = "Measured against predicted false-positive rate",
                            .note = "A point for every size and target, with its 95% interval.",
-                           .columns = "predicted rate low high arrow flagged"});
+                           .columns = "predicted rate low high limit flagged"});
     bool limits = false;
     bool flagged = false;
     for (size_t i = 0; i < view->row_count; i++) {
@@ -147,22 +151,22 @@ chart *accuracy_chart(const survey *view) {
             drawn_rate rate = rate_of(item->row);
             chart_point(figure, survey_panel(figure, item, 0), item->series,
                         (double[]){item->row->predicted_fpr, rate.at, rate.low, rate.high,
-                                   rate.arrow, disagrees(item->row)});
-            limits |= !isnan(rate.arrow);
+                                   rate.is_limit, disagrees(item->row)});
+            limits |= rate.is_limit;
             flagged |= disagrees(item->row);
         }
     }
     chart_axis predicted = rate_axis(view, "predicted rate", "predicted");
-    chart_axis measured = rate_axis(view, "measured rate", "predicted rate low high arrow");
+    chart_axis measured = rate_axis(view, "measured rate", "predicted rate low high");
     axis rates = chart_set_axis(figure, 'x', &predicted);
-    chart_set_axis(figure, 'y', &measured);
+    axis heights = chart_set_axis(figure, 'y', &measured);
     size_t diagonal = chart_series(figure, "measured = predicted", guide_style);
     for (size_t panel = 0; panel < chart_panel_count(figure); panel++) {
         chart_point(figure, panel, diagonal,
                     (double[]){rates.least, rates.least, NAN, NAN, NAN, 0});
         chart_point(figure, panel, diagonal, (double[]){rates.most, rates.most, NAN, NAN, NAN, 0});
     }
-    note_upper_limits(figure, limits);
+    mark_upper_limits(figure, &heights, limits);
     note_models(view, figure, flagged);
     return figure;
 }
@@ -191,7 +195,7 @@ static void note_sizes(chart *figure, const GArray *sizes) {
         g_string_append_printf(list, "%s%s", i > 0 ? "; " : "",
                                text_count(g_array_index(sizes, uint64_t, i)).text);
     }
-    chart_add_note(figure, "%sn = %s.", sizes->len > 1 ? "Down each row, " : "", list->str);
+    chart_add_note(figure, "%s n = %s.", sizes->len > 1 ? "Down each row," : "Here", list->str);
 }
 
 chart *accuracy_ratio_chart(const survey *view) {

@@ -109,5 +109,5 @@ Test(charts, no_false_positives_is_drawn_as_an_upper_limit) {
     row.fpr_high = 4e-6;
     results_add_row(record, &row);
     g_autofree char *data = text_of(record, space_chart, false);
-    cr_assert(strstr(data, "[standard]\n4e-06 NaN NaN 2.5e-06 30 "), "%s", data);
+    cr_assert(strstr(data, "[standard]\n4e-06 NaN NaN 1 30 "), "%s", data);
 }

@@ -113,6 +113,19 @@ Test(tables, every_flag_is_explained_within_the_terminal_width) {
     free(text);
 }
 
+Test(tables, an_interval_never_mixes_percentages_with_powers_of_ten) {
+    g_autoptr(results) record = sample_run("cpu");
+    result_row row = sample_row("cuckoo", 25);
+    row.fpr_low = 8.83e-7;
+    row.fpr_high = 2.83e-5;
+    results_add_row(record, &row);
+    g_autoptr(GPtrArray) cases = cases_of(record);
+    g_autoptr(table) grid = case_table(cases->pdata[0], CASE_BRIEF);
+    g_autoptr(GString) html = g_string_new(NULL);
+    table_append_html(grid, html);
+    cr_assert(strstr(html->str, ">8.83e-07 to 2.83e-05<"), "%s", html->str);
+}
+
 Test(tables, a_filter_that_loses_keys_or_misses_the_target_is_never_best) {
     g_autoptr(results) record = run_with_every_flag();
     g_autoptr(GPtrArray) cases = cases_of(record);
