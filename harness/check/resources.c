@@ -132,8 +132,8 @@ static void try_request(trial *t, uint64_t capacity, double fpr) {
     /* No filter can be smaller than log2(1/p) bits a key, so a smaller size has wrapped around. */
     const double bits = 8 * (double)fl_get_stats(filter).bytes;
     expect(t,
-           fpr == 0 || bits >= 0.9 * (double)capacity * -log2(fpr) || !claims(t, FL_CAP_INSERT) ||
-               claims(t, FL_CAP_FOREIGN | FL_CAP_EXACT),
+           fpr == 0 || bits == 0 || bits >= 0.9 * (double)capacity * -log2(fpr) ||
+               !claims(t, FL_CAP_INSERT) || claims(t, FL_CAP_FOREIGN | FL_CAP_EXACT),
            "%s is accepted with only %.0f bits", request, bits);
     discard(t, filter);
 }

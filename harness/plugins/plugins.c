@@ -86,9 +86,9 @@ static bool vet(const plugin_set *plugins, const fl_variant *variant, GError **e
                       "rebuild it with this filterlab.h",
                       variant->abi, FL_ABI_VERSION);
     }
-    if (!is_name(variant->name)) {
+    if (!is_name(variant->name) || strcmp(variant->name, "all") == 0) {
         g_autofree char *shown = g_strescape(variant->name ? variant->name : "", NULL);
-        return refuse(error, "'%s' is not a valid name: use %s", shown, name_rule);
+        return refuse(error, "'%s' is not a valid name: use %s (but not 'all')", shown, name_rule);
     }
     if (fl_registry_find(&plugins->registry, variant->name)) {
         return refuse(error, "there is already a variant named '%s'", variant->name);
