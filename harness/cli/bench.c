@@ -84,6 +84,7 @@ static void print_record(const bench_request *request, const results *record) {
         fputs(text, stdout);
     } else {
         report_print_table(record, stdout);
+        bench_print_extra_tables(&request->options, record);
     }
     fflush(stdout);
 }

@@ -29,4 +29,7 @@ bool bench_request_read(bench_request *request, cli_call *call, GError **error);
 void bench_request_clear(bench_request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bench_request, bench_request_clear)
 
+/* What the main table leaves out: further batch sizes, and floors. */
+void bench_print_extra_tables(const measure_options *options, const results *record);
+
 #endif

@@ -88,6 +88,18 @@ Test(bench, options_choose_the_cases_and_timings) {
     cr_assert(large->timing_count == 3 && large->timings[0].sample_count == 1);
 }
 
+Test(bench, every_batch_size_and_floor_is_printed) {
+    g_autoptr(outcome) run =
+        filterlab("bench --filters cuckoo -n 500 --probes 1k --samples 1 --batch 8,2k,all --floor");
+    assert_outcome(run, 0, NULL);
+    cr_assert(g_regex_match_simple(
+                  "cuckoo +8( +[0-9.]+){5}\ncuckoo +2k( +[0-9.]+){5}\ncuckoo +all( +[0-9.]+){5}\n",
+                  run->out, 0, 0),
+              "%s", run->out);
+    cr_assert(g_regex_match_simple("ns/read\n *[0-9]+ B +[0-9.]+\n", run->out, 0, 0), "%s",
+              run->out);
+}
+
 Test(bench, probes_follow_the_target_and_the_supply) {
     g_autoptr(results) chosen =
         bench("--filters blocked -n 100 --fpr 1%,0.1% --no-timing", 0, NULL);

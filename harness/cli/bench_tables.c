@@ -1,0 +1,76 @@
+/* The tables that only some options of `filterlab bench` call for: batch sizes, and floors. */
+#include "harness/cli/bench.h"
+#include "harness/report/cases.h"
+#include "harness/report/text.h"
+
+/* A size past the set's stands for the whole set in inserts and removals. */
+static const result_timing *timing_at(const result_row *row, result_op op, uint64_t size) {
+    const result_timing *whole = NULL;
+    for (size_t i = 0; i < row->timing_count; i++) {
+        const result_timing *timing = &row->timings[i];
+        if (timing->op != op || timing->call != CALL_BATCH) {
+            continue;
+        }
+        if (timing->batch_size == size) {
+            return timing;
+        }
+        if (timing->batch_size == row->keys && size > row->keys) {
+            whole = timing;
+        }
+    }
+    return whole;
+}
+
+static void add_batch_row(table *grid, const result_row *row, uint64_t size) {
+    table_row(grid);
+    table_cell(grid, "%s", row->filter);
+    table_cell(grid, "%s", size == MEASURE_WHOLE_SET ? "all" : text_count(size).text);
+    for (result_op op = OP_INSERT; op < OP_END; op++) {
+        const result_timing *timing = timing_at(row, op, size);
+        table_cell(grid, "%s", timing ? text_real(timing->median_ns).text : "");
+    }
+}
+
+static void print_batch_sizes(const GPtrArray *rows, const measure_batches *batches) {
+    g_autoptr(table) grid = table_new();
+    table_column(grid, NULL, "filter", TABLE_LEFT);
+    table_column(grid, NULL, "batch", TABLE_RIGHT);
+    for (result_op op = OP_INSERT; op < OP_END; op++) {
+        table_column(grid, "ns/key", result_op_names[op], TABLE_RIGHT);
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        const result_row *row = rows->pdata[i];
+        for (size_t j = 0; row->timing_count && j < MEASURE_MAX_BATCH_SIZES && batches->sizes[j];
+             j++) {
+            add_batch_row(grid, row, batches->sizes[j]);
+        }
+    }
+    g_autofree char *title = case_title(rows->pdata[0]);
+    printf("\n%s, by batch size (the table above has the first)\n", title);
+    table_print(grid, stdout);
+}
+
+static void print_floors(const results *record) {
+    g_autoptr(table) grid = table_new();
+    table_column(grid, NULL, "table", TABLE_RIGHT);
+    table_column(grid, NULL, "ns/read", TABLE_RIGHT);
+    for (size_t i = 0; i < record->floor_count; i++) {
+        table_row(grid);
+        table_cell(grid, "%s", text_bytes(record->floors[i].bytes).text);
+        table_cell(grid, "%s", text_real(record->floors[i].median_ns).text);
+    }
+    puts("\nThe memory floor, in the order of the rows above");
+    table_print(grid, stdout);
+}
+
+void bench_print_extra_tables(const measure_options *options, const results *record) {
+    if (options->batches.sizes[1] && options->calls & 1U << CALL_BATCH) {
+        g_autoptr(GPtrArray) cases = cases_of(record);
+        for (guint i = 0; i < cases->len; i++) {
+            print_batch_sizes(cases->pdata[i], &options->batches);
+        }
+    }
+    if (record->floor_count) {
+        print_floors(record);
+    }
+}
