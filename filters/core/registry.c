@@ -8,7 +8,9 @@
     X(fl_counting_variant)                                                                         \
     X(fl_blocked_variant)                                                                          \
     X(fl_scalable_variant)                                                                         \
-    X(fl_cuckoo_variant)
+    X(fl_cuckoo_variant)                                                                           \
+    X(fl_fuse_variant)                                                                             \
+    X(fl_ribbon_variant)
 
 #define DECLARE(variant) extern const fl_variant variant;
 #define ADDRESS(variant) &(variant),

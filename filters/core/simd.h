@@ -123,6 +123,45 @@ FL_INLINE void fl_store_nonzero(uint8_t *to, fl_lanes lanes) {
 #endif
 }
 
+/* The lowest bit of each lane is that lane's parity; the other bits mean nothing. */
+FL_INLINE fl_lanes fl_parity(fl_lanes lanes) {
+#if defined(FL_KERNEL_AVX2)
+    const fl_lanes of_nibble = {0x0100000100010100, 0x0001010001000001, 0x0100000100010100,
+                                0x0001010001000001};
+    const fl_lanes nibbles = (lanes ^ lanes >> 4) & 0x0f0f0f0f0f0f0f0f;
+    return (fl_lanes)_mm256_sad_epu8(_mm256_shuffle_epi8((__m256i)of_nibble, (__m256i)nibbles),
+                                     _mm256_setzero_si256());
+#elif defined(FL_KERNEL_NEON)
+    return (fl_lanes)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)lanes))));
+#else
+    return (fl_lanes)__builtin_parityll(lanes);
+#endif
+}
+
+/* Bit i is the parity of the i-th of eight words. */
+FL_INLINE uint64_t fl_parity_byte(const fl_lanes words[8 / FL_LANES]) {
+#if defined(FL_KERNEL_AVX2)
+    fl_v32 halves = (fl_v32)_mm256_shuffle_ps((__m256)words[0], (__m256)words[1], 0x88) ^
+                    (fl_v32)_mm256_shuffle_ps((__m256)words[0], (__m256)words[1], 0xdd);
+    halves ^= halves >> 1;
+    halves ^= halves >> 2;
+    halves = (halves & 0x11111111U) * 0x88888888U; /* adds the nibbles' parities in the top bit */
+    return (uint32_t)_mm256_movemask_ps((__m256)_mm256_permute4x64_epi64((__m256i)halves, 0xd8));
+#else
+    uint64_t parities[8];
+    uint64_t byte = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8 / FL_LANES; i++) {
+        fl_store_lanes(parities + i * FL_LANES, fl_parity(words[i]) & 1);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) {
+        byte |= parities[i] << i;
+    }
+    return byte;
+#endif
+}
+
 /* Makes the compiler reload what a vector loop stored: a load is cheaper than extracting a lane. */
 FL_INLINE void fl_through_memory(const void *stored) {
     __asm__ volatile("" : : "r"(stored) : "memory");

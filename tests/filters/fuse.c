@@ -1,0 +1,78 @@
+#include <criterion/criterion.h>
+#include <glib.h>
+
+#include "static_cases.h"
+
+static fl_plan plan_for(const char *spec, uint64_t capacity, double fpr) {
+    fl_plan plan;
+    const fl_config config = {.filter = spec, .capacity = capacity, .fpr = fpr};
+    cr_assert_eq(fl_make_plan(&config, &plan, NULL), FL_OK, "%s", spec);
+    return plan;
+}
+
+Test(fuse, space_at_ten_million_keys) {
+    cr_assert_leq(plan_for("fuse:fingerprint=8", 10000000, 0).bytes, 11300000);
+    cr_assert_leq(plan_for("fuse:fingerprint=8:arity=4", 10000000, 0).bytes, 10800000);
+}
+
+Test(fuse, takes_the_narrowest_fingerprint_that_meets_the_target) {
+    cr_assert_eq(plan_for("fuse", 1000, 0.99).params[0].integer, 1);
+    cr_assert_eq(plan_for("fuse", 1000, 0.01).params[0].integer, 7);
+    cr_assert_eq(plan_for("fuse", 1000, 0.004).params[0].integer, 8);
+    cr_assert_eq(plan_for("fuse", 1000, 3e-10).params[0].integer, 32);
+    fl_plan plan;
+    const fl_config too_low = {.filter = "fuse", .capacity = 1000, .fpr = 1e-10};
+    cr_assert_eq(fl_make_plan(&too_low, &plan, NULL), FL_ERR_TARGET);
+}
+
+Test(fuse, every_width_and_arity_has_its_rate_on_every_instruction_set) {
+    enum { COUNT = 2003 };
+    g_autofree uint64_t *keys = static_counters(0, COUNT);
+    for (int arity = 3; arity <= 4; arity++) {
+        for (int width = 1; width <= 32; width++) {
+            g_autofree char *spec = g_strdup_printf("fuse:fingerprint=%d:arity=%d", width, arity);
+            fl_filter *filter = static_build((fl_config){.filter = spec}, keys, COUNT);
+            static_assert_rate(filter, 50000);
+            static_assert_alike_everywhere(spec, COUNT);
+            fl_destroy(filter);
+        }
+    }
+}
+
+/* Other implementations fail at this size. Some of these sets need a second round. */
+Test(fuse, many_sets_of_11504_keys_build_at_the_planned_size) {
+    enum { COUNT = 11504 };
+    for (uint64_t set = 0; set < 300; set++) {
+        g_autofree uint64_t *keys = static_counters(set * COUNT, COUNT);
+        fl_filter *filter = static_build((fl_config){.filter = "fuse", .fpr = 0.01}, keys, COUNT);
+        cr_assert_eq(fl_get_stats(filter).bytes, fl_get_plan(filter)->bytes);
+        cr_assert_eq(fl_query_u64(filter, keys[0]), FL_PRESENT);
+        fl_destroy(filter);
+    }
+}
+
+Test(fuse, a_table_longer_than_the_ring_of_tallies_builds) {
+    enum { COUNT = 1000000 };
+    g_autofree uint64_t *keys = static_counters(0, COUNT);
+    const char *const specs[] = {"fuse:arity=3", "fuse:arity=4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        fl_filter *filter = static_build((fl_config){.filter = specs[i], .fpr = 0.01}, keys, COUNT);
+        cr_assert_eq(fl_get_stats(filter).bytes, fl_get_plan(filter)->bytes);
+        static_assert_rate(filter, COUNT);
+        fl_destroy(filter);
+    }
+}
+
+Test(fuse, a_key_has_one_cell_in_each_of_its_segments) {
+    enum { COUNT = 1000 };
+    g_autofree uint64_t *keys = static_counters(0, COUNT);
+    fl_filter *filter =
+        static_build((fl_config){.filter = "fuse:fingerprint=8:arity=4"}, keys, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        fl_positions cells;
+        cr_assert_eq(fl_locate_u64(filter, keys[i], &cells), FL_OK);
+        cr_assert(cells.count == 4 && cells.at[0] < cells.at[1] && cells.at[1] < cells.at[2] &&
+                  cells.at[2] < cells.at[3] && cells.at[3] < fl_get_plan(filter)->bytes);
+    }
+    fl_destroy(filter);
+}
