@@ -105,7 +105,14 @@ static fl_status size(fl_plan *plan, fl_error *error) {
 }
 
 static fl_status create(const fl_plan *plan, const fl_context *context, void **state) {
-    return fl_table_create(plan, context, sizeof(fl_fuse), 0, 0, state);
+    const fl_status status = fl_table_create(plan, context, sizeof(fl_fuse), 0, 0, state);
+    if (status == FL_OK) {
+        fl_fuse *fuse = *state;
+        fuse->arity = arity_of(plan);
+        fuse->width = width_of(plan);
+        fuse->fingerprint_mask = (UINT64_C(1) << fuse->width) - 1;
+    }
+    return status;
 }
 
 /* Derives the state from its two sections. False if they do not fit the plan or each other; if they
@@ -124,11 +131,8 @@ static bool view(fl_fuse *fuse, fl_section header_section, fl_section cells) {
         return false;
     }
     fuse->header = header;
-    fuse->arity = arity_of(plan);
-    fuse->width = width_of(plan);
     fuse->segment = UINT64_C(1) << header.segment_bits;
     fuse->offset_mask = fuse->segment - 1;
-    fuse->fingerprint_mask = (UINT64_C(1) << fuse->width) - 1;
     fuse->round_salt = fl_round_salt(header.round);
     fuse->table.range = header.segments << header.segment_bits;
     fuse->table.data = (uint8_t *)cells.data;
