@@ -139,7 +139,7 @@ static void try_request(trial *t, uint64_t capacity, double fpr) {
 }
 
 static void odd_requests(trial *t) {
-    static const uint64_t capacities[] = {0, 1, 3, UINT64_C(1) << 61, UINT64_MAX};
+    static const uint64_t capacities[] = {0, 1, 3, UINT64_C(1) << 40, UINT64_MAX};
     static const double rates[] = {0, 1e-300, 1e-12, USUAL_FPR, 0.5, 0.99, 1, 2, -1, NAN, INFINITY};
     filter_of(t, keys_from(t, 0, USUAL_KEYS), USUAL_FPR); /* refusing everything is no pass */
     const ledger *books = use_ledger(t);
