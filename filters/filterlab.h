@@ -120,6 +120,9 @@ typedef struct fl_clock {
     void *context;
 } fl_clock;
 
+/* Nanoseconds since 1970, so that the times in a saved filter hold in another process. */
+fl_clock fl_wall_clock(void);
+
 typedef struct fl_variant fl_variant;
 
 /* A list of variants. To add your own, copy the built-in pointers into a longer array. */
@@ -183,9 +186,11 @@ typedef struct fl_spec {
 fl_spec fl_plan_spec(const fl_plan *plan);
 
 /* Numbers as people type them, whatever the locale. A count or size is "10M", "1e7", "10_000_000",
- * "64MiB" or "1.5GB"; a real is "0.01", "1e-2" or "1%". */
+ * "64MiB" or "1.5GB"; a real is "0.01", "1e-2" or "1%"; a duration is "2ms" or "1.5h", in ns, us,
+ * ms, s, m (or min), h or d. */
 bool fl_parse_count(const char *text, uint64_t *count);
 bool fl_parse_real(const char *text, double *real);
+bool fl_parse_duration(const char *text, uint64_t *nanoseconds);
 
 /* ---- Filters --------------------------------------------------------------------------------- */
 
@@ -287,7 +292,8 @@ typedef enum fl_param_type {
     FL_PARAM_INTEGER,
     FL_PARAM_REAL,
     FL_PARAM_CHOICE,
-    FL_PARAM_VARIANT
+    FL_PARAM_VARIANT,
+    FL_PARAM_DURATION /* an integer of nanoseconds, typed with its unit */
 } fl_param_type;
 
 typedef struct fl_param {
@@ -295,7 +301,7 @@ typedef struct fl_param {
     const char *summary;
     fl_param_type type;
     const char *initial;        /* the default, as typed; NULL leaves 0 for `size` to fill in */
-    double least, most;         /* for integers and reals */
+    double least, most;         /* for integers, reals and durations */
     const char *const *choices; /* ends with NULL */
 } fl_param;
 

@@ -1,12 +1,13 @@
 /* Numbers as people type them. strtod alone would follow the locale and lose digits past 2^53. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "core/bits.h"
-#include "filterlab.h"
+#include "core/spec.h"
 
 enum { MOST_DIGITS = 24, MOST_EXPONENT = 400 };
 
@@ -74,16 +75,13 @@ static uint64_t multiplier(const char *suffix) {
     return factor;
 }
 
-bool fl_parse_count(const char *text, uint64_t *count) {
-    decimal number;
-    if (!read_decimal(text, &number) || multiplier(number.suffix) == 0) {
-        return false;
-    }
+/* False unless number x factor is a whole number of 64 bits. 24 digits leave 48 bits for factor. */
+static bool scale(decimal number, uint64_t factor, uint64_t *whole) {
     fl_u128 value = 0;
     for (const char *digit = number.digits; *digit; digit++) {
         value = value * 10 + (unsigned)(*digit - '0');
     }
-    value *= multiplier(number.suffix);
+    value *= factor;
     for (; number.exponent < 0 && value % 10 == 0; number.exponent++) {
         value /= 10;
     }
@@ -93,8 +91,48 @@ bool fl_parse_count(const char *text, uint64_t *count) {
     if (number.exponent != 0 || value > UINT64_MAX) {
         return false;
     }
-    *count = (uint64_t)value;
+    *whole = (uint64_t)value;
     return true;
+}
+
+bool fl_parse_count(const char *text, uint64_t *count) {
+    decimal number;
+    return read_decimal(text, &number) && multiplier(number.suffix) != 0 &&
+           scale(number, multiplier(number.suffix), count);
+}
+
+#define SECOND UINT64_C(1000000000)
+
+/* Longest first. */
+static const struct {
+    const char *name;
+    uint64_t nanoseconds;
+} time_units[] = {{"d", 86400 * SECOND}, {"h", 3600 * SECOND}, {"m", 60 * SECOND},
+                  {"min", 60 * SECOND},  {"s", SECOND},        {"ms", 1000000},
+                  {"us", 1000},          {"\xc2\xb5s", 1000},  {"ns", 1}};
+
+bool fl_parse_duration(const char *text, uint64_t *nanoseconds) {
+    decimal number;
+    if (!read_decimal(text, &number)) {
+        return false;
+    }
+    for (size_t i = 0; i < FL_LENGTH(time_units); i++) {
+        if (strcmp(number.suffix, time_units[i].name) == 0) {
+            return scale(number, time_units[i].nanoseconds, nanoseconds);
+        }
+    }
+    return false;
+}
+
+fl_value_text fl_format_duration(uint64_t nanoseconds) {
+    size_t unit = 0;
+    while (nanoseconds % time_units[unit].nanoseconds != 0) {
+        unit++;
+    }
+    fl_value_text out;
+    (void)snprintf(out.text, sizeof out.text, "%" PRIu64 "%s",
+                   nanoseconds / time_units[unit].nanoseconds, time_units[unit].name);
+    return out;
 }
 
 bool fl_parse_real(const char *text, double *real) {

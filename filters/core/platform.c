@@ -1,5 +1,6 @@
 /* Everything that depends on the operating system or the processor. */
 #include <stdlib.h>
+#include <time.h>
 
 #include "filterlab.h"
 
@@ -36,6 +37,17 @@ static void release(void *context, void *memory, size_t size) {
 const fl_allocator *fl_default_allocator(void) {
     static const fl_allocator heap = {.allocate = allocate, .release = release};
     return &heap;
+}
+
+static uint64_t wall_time(void *context) {
+    (void)context;
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &now); /* every system has this clock */
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+fl_clock fl_wall_clock(void) {
+    return (fl_clock){.now_ns = wall_time};
 }
 
 bool fl_isa_available(fl_isa isa) {

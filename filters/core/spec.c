@@ -37,6 +37,18 @@ static fl_status read_choice(const fl_param *param, const char *text, fl_value *
     return fl_fail(error, FL_ERR_ARGUMENT, "%s is one of %s, not '%s'", param->name, known, text);
 }
 
+static fl_status read_duration(const fl_param *param, const char *text, fl_value *value,
+                               fl_error *error) {
+    if (fl_parse_duration(text, &value->integer) && (double)value->integer >= param->least &&
+        (double)value->integer <= param->most) {
+        return FL_OK;
+    }
+    return fl_fail(error, FL_ERR_ARGUMENT,
+                   "%s is a time with its unit, such as 90s or 1h, from %s to %s, not '%s'",
+                   param->name, fl_format_duration((uint64_t)param->least).text,
+                   fl_format_duration((uint64_t)param->most).text, text);
+}
+
 static fl_status read_value(const fl_param *param, const char *text, const fl_registry *registry,
                             fl_value *value, fl_error *error) {
     if (param->type == FL_PARAM_VARIANT) {
@@ -44,6 +56,9 @@ static fl_status read_value(const fl_param *param, const char *text, const fl_re
     }
     if (param->type == FL_PARAM_CHOICE) {
         return read_choice(param, text, value, error);
+    }
+    if (param->type == FL_PARAM_DURATION) {
+        return read_duration(param, text, value, error);
     }
     const bool real = param->type == FL_PARAM_REAL;
     if (real ? fl_parse_real(text, &value->real) : fl_parse_count(text, &value->integer)) {
@@ -143,6 +158,8 @@ fl_value_text fl_format_value(const fl_param *param, fl_value value) {
     case FL_PARAM_CHOICE:
         append(out.text, sizeof out.text, "", param->choices[value.integer]);
         break;
+    case FL_PARAM_DURATION:
+        return fl_format_duration(value.integer);
     case FL_PARAM_VARIANT:
         append(out.text, sizeof out.text, "", value.variant ? value.variant->name : "");
         break;

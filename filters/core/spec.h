@@ -14,4 +14,7 @@ typedef struct fl_value_text {
 
 fl_value_text fl_format_value(const fl_param *param, fl_value value);
 
+/* In the longest unit that divides it, as fl_parse_duration reads it. */
+fl_value_text fl_format_duration(uint64_t nanoseconds);
+
 #endif

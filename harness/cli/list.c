@@ -22,6 +22,9 @@ static char *param_values(const fl_param *param) {
     if (is_number(param)) {
         return g_strdup_printf("%g to %.*g", param->least, param->most < 1e6 ? 6 : 2, param->most);
     }
+    if (param->type == FL_PARAM_DURATION) {
+        return g_strdup("a duration");
+    }
     return param->type == FL_PARAM_CHOICE ? g_strjoinv(", ", (char **)param->choices)
                                           : g_strdup("a variant");
 }
@@ -91,7 +94,8 @@ static json_t *param_json(const fl_param *param) {
     static const char *const types[] = {[FL_PARAM_INTEGER] = "integer",
                                         [FL_PARAM_REAL] = "real",
                                         [FL_PARAM_CHOICE] = "choice",
-                                        [FL_PARAM_VARIANT] = "variant"};
+                                        [FL_PARAM_VARIANT] = "variant",
+                                        [FL_PARAM_DURATION] = "duration"};
     return json_pack("{ss ss? ss ss? so* so* so*}", "name", param->name, "summary", param->summary,
                      "type", types[param->type], "default", param->initial, "least",
                      is_number(param) ? json_real(param->least) : NULL, "most",
