@@ -10,7 +10,10 @@
     X(fl_scalable_variant)                                                                         \
     X(fl_cuckoo_variant)                                                                           \
     X(fl_fuse_variant)                                                                             \
-    X(fl_ribbon_variant)
+    X(fl_ribbon_variant)                                                                           \
+    X(fl_blocked_counting_variant)                                                                 \
+    X(fl_window_variant)                                                                           \
+    X(fl_exact_variant)
 
 #define DECLARE(variant) extern const fl_variant variant;
 #define ADDRESS(variant) &(variant),

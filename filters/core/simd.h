@@ -162,6 +162,26 @@ FL_INLINE uint64_t fl_parity_byte(const fl_lanes words[8 / FL_LANES]) {
 #endif
 }
 
+/* The set bit of `bits` that has `rank` (under 64) set bits below it, as a mask; 0 if none has. */
+FL_INLINE uint64_t fl_nth_bit(uint64_t bits, unsigned rank) {
+#if defined(FL_KERNEL_AVX2)
+    return _pdep_u64(UINT64_C(1) << rank, bits);
+#else
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t counts = bits - (bits >> 1 & 0x55 * ones);
+    counts = (counts & 0x33 * ones) + (counts >> 2 & 0x33 * ones);
+    const uint64_t totals = ((counts + (counts >> 4)) & 0x0f * ones) * ones; /* up to each byte */
+    const uint64_t past = (totals + (0x7f - rank) * ones) & 0x80 * ones;
+    const unsigned shift = (unsigned)__builtin_ctzll(past | UINT64_C(1) << 63) - 7;
+    /* The same again for the bits of that byte, each spread to a byte of its own. */
+    const uint64_t rest = rank - (totals << 8 >> shift & 0xff);
+    const uint64_t spread = (bits >> shift & 0xff) * ones & UINT64_C(0x8040201008040201);
+    const uint64_t inside = ((spread + 0x7f * ones) >> 7 & ones) * ones;
+    const uint64_t reached = (inside + (0x7f - rest) * ones) & 0x80 * ones;
+    return reached ? UINT64_C(1) << (shift + (unsigned)__builtin_ctzll(reached) / 8) : 0;
+#endif
+}
+
 /* Makes the compiler reload what a vector loop stored: a load is cheaper than extracting a lane. */
 FL_INLINE void fl_through_memory(const void *stored) {
     __asm__ volatile("" : : "r"(stored) : "memory");

@@ -1,0 +1,84 @@
+/* Checks the sections of an exact set. Calls on one that passes stay inside its sections and end.
+ */
+#include "exact/slots.h"
+
+/* Does a record, with its key, fit between `offset` and the end of those in use? */
+static bool has_record(const fl_exact *set, uint64_t offset) {
+    const uint64_t used = set->header.used;
+    return offset <= used && used - offset >= record_bytes(0) &&
+           used - offset >= record_bytes(read_record(set, offset).size);
+}
+
+static bool are_slots_sound(const fl_exact *set) {
+    uint64_t slots = 0;
+    uint64_t cursor = 0;
+    for (slot at; (at = next_slot(set, &cursor)).bucket; slots++) {
+        if (fl_exact_has_strings(set) && !has_record(set, *word_of(at) >> OFFSET_SHIFT)) {
+            return false;
+        }
+    }
+    return slots == set->header.slots && slots <= fl_exact_most_slots(set->table.range);
+}
+
+/* Every digit is where a search finds it, and has the one below it. */
+static bool are_integers_sound(const fl_exact *set) {
+    uint64_t keys = 0;
+    uint64_t cursor = 0;
+    for (slot at; (at = next_slot(set, &cursor)).bucket;) {
+        const size_t level = (*word_of(at) & LEVEL_BITS) / LEVEL_ONE;
+        const slot found = find_digit(set, integer_hash(at), level);
+        if (found.bucket != at.bucket || found.index != at.index ||
+            (level > 0 && !find_digit(set, integer_hash(at), level - 1).bucket)) {
+            return false;
+        }
+        keys += level == 0;
+    }
+    return keys == set->header.keys;
+}
+
+/* Every live record is the one that a search for its key finds. There are as many slots, so no slot
+ * points anywhere else. */
+static bool are_strings_sound(const fl_exact *set) {
+    uint64_t keys = 0;
+    uint64_t dead = 0;
+    for (uint64_t offset = 0; offset < set->header.used;) {
+        if (!has_record(set, offset)) {
+            return false;
+        }
+        const fl_exact_record record = read_record(set, offset);
+        if (record.count) {
+            const slot at = find(set, recorded_key(set, offset), holds_string);
+            if (!at.bucket || *word_of(at) >> OFFSET_SHIFT != offset) {
+                return false;
+            }
+            keys++;
+        } else {
+            dead += record_bytes(record.size);
+        }
+        offset += record_bytes(record.size);
+    }
+    return keys == set->header.keys && keys == set->header.slots && dead == set->header.dead;
+}
+
+const char *fl_exact_fault(const fl_plan *plan, const fl_section *sections, size_t count) {
+    const bool strings = plan->keys == FL_KEYS_BYTES;
+    if (count != (strings ? 3U : 2U) || sections[0].size != sizeof(fl_exact_header) ||
+        sections[1].size % sizeof(fl_exact_bucket) != 0 ||
+        sections[1].size / sizeof(fl_exact_bucket) < fl_exact_planned_buckets(plan) ||
+        (strings && sections[2].size < fl_exact_planned_room(plan))) {
+        return "the table's size does not match the parameters";
+    }
+    fl_exact set = {.table = {.data = (uint8_t *)sections[1].data,
+                              .range = sections[1].size / sizeof(fl_exact_bucket),
+                              .salt = fl_salt(plan->seed),
+                              .plan = plan},
+                    .records = strings ? (uint8_t *)sections[2].data : NULL,
+                    .room = strings ? sections[2].size : 0};
+    memcpy(&set.header, sections[0].data, sizeof set.header);
+    if (set.header.used > set.room || set.header.dead > set.header.used || !are_slots_sound(&set)) {
+        return "the slots in use do not match the header";
+    }
+    return (strings ? are_strings_sound : are_integers_sound)(&set)
+               ? NULL
+               : "a key is not where the table would look for it";
+}

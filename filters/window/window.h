@@ -1,0 +1,81 @@
+#ifndef FL_WINDOW_H
+#define FL_WINDOW_H
+
+#include "core/table.h"
+
+extern const fl_variant fl_window_variant;
+
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_window_bind);
+
+enum { FL_WINDOW_DURATION, FL_WINDOW_SLICES, FL_WINDOW_BITS, FL_WINDOW_LINES };
+
+enum { FL_WINDOW_LINE_BITS = 8 * FL_CACHE_LINE, FL_WINDOW_HALF_BITS = FL_WINDOW_LINE_BITS / 2 };
+
+/* Time is the clock's nanoseconds, or else the number of inserts so far. Time t falls in slice
+ * floor(t x slices / span), and slice s has column s mod width: that bit of every cell. */
+typedef struct fl_window_header {
+    uint64_t time;  /* the latest at which a key was inserted; without a clock, one more */
+    uint64_t live;  /* the columns whose keys had not expired by then */
+    uint64_t dirty; /* the columns that may have bits set, the live ones among them */
+} fl_window_header;
+
+/* The table is `lines` equal parts, each of `table.range` cache lines. A key has one line in each
+ * part, and one cell in each half of that line. */
+typedef struct fl_window {
+    fl_table table;
+    fl_window_header header;
+    uint64_t slice;     /* of the latest insert */
+    uint64_t slice_end; /* the first time that needs fl_window_advance */
+    uint64_t column;    /* of the latest insert, as a mask */
+    uint64_t span;      /* of the window */
+    fl_clock clock;     /* without now_ns if the window counts inserts */
+    unsigned slices, lines;
+    unsigned width; /* bits in a cell: the least power of two above `slices` */
+} fl_window;
+
+/* A key's line in one part, and the first bits of its cells within the line. */
+typedef struct fl_window_probe {
+    uint64_t line;
+    unsigned low, high;
+} fl_window_probe;
+
+/* The next part's probe. A walk begins as the key's hash. */
+FL_INLINE fl_window_probe fl_window_next(uint64_t *walk, uint64_t range, unsigned width) {
+    const uint64_t fraction = *walk * range; /* what choosing the line leaves of the walk */
+    const unsigned cells = FL_WINDOW_HALF_BITS - width;
+    const fl_window_probe probe = {.line = fl_reduce_one(*walk, range),
+                                   .low = (unsigned)(fraction >> 56) & cells,
+                                   .high =
+                                       ((unsigned)(fraction >> 48) & cells) + FL_WINDOW_HALF_BITS};
+    *walk *= UINT64_C(0xd1342543de82ef95);
+    return probe;
+}
+
+/* The columns whose keys have not expired at `time`. */
+uint64_t fl_window_live_at(const fl_window *window, uint64_t time);
+
+/* Opens the slice of `time`, which is not before `slice_end`, for inserts. */
+void fl_window_advance(fl_window *window, uint64_t time);
+
+/* The columns that answer a query now. */
+FL_INLINE uint64_t fl_window_live(const fl_window *window) {
+    if (window->clock.now_ns) {
+        const uint64_t now = window->clock.now_ns(window->clock.context);
+        if (FL_UNLIKELY(now >= window->slice_end)) {
+            return fl_window_live_at(window, now);
+        }
+    }
+    return window->header.live;
+}
+
+/* The arithmetic of a plan. */
+unsigned fl_window_width(const fl_plan *plan);
+uint64_t fl_window_slice_capacity(const fl_plan *plan);
+double fl_window_slice_rate(const fl_plan *plan, double keys);
+double fl_window_model(const fl_plan *plan, uint64_t keys);
+fl_status fl_window_size(fl_plan *plan, fl_error *error);
+
+/* NULL if these can be the sections of a filter with this plan, else what is wrong with them. */
+const char *fl_window_fault(const fl_plan *plan, const fl_section *sections, size_t count);
+
+#endif
