@@ -15,7 +15,7 @@ $(BOOST_INCLUDE)/boost/bloom.hpp:
 else
 BOOST_INCLUDE := $(BUILD)/boost/include
 $(BOOST_INCLUDE)/boost/bloom.hpp:
-	@if [ -n "$(NO_INSTALL)" ] || ! command -v micromamba >/dev/null; then \
+	@if [ -n "$(filter-out 0,$(NO_INSTALL))" ] || ! command -v micromamba >/dev/null; then \
 	    echo "The peers need Boost 1.90 or later. Set BOOST_ROOT to where it is, or let make fetch" \
 	         "conda-forge's libboost-headers: install micromamba and leave NO_INSTALL unset." >&2; \
 	    exit 1; \
@@ -46,7 +46,7 @@ peers: $(PEERS)
 
 bench-peers: $(BUILD)/filterlab peers
 	$(BUILD)/filterlab versus $(addprefix --plugin ,$(PEERS) $(PLUGINS)) $(BUILT_IN_PAIRS) $(PAIRS) \
-	    --grown scalable=standard -n 100k,10M$(if $(LARGE),$(COMMA)200M) --out $(BUILD)/versus \
+	    --grown scalable=standard -n 100k,10M$(if $(filter-out 0,$(LARGE)),$(COMMA)200M) --out $(BUILD)/versus \
 	    $(VERSUS_FLAGS)
 
 COMMA := ,

@@ -163,9 +163,11 @@ static void write_cells(sheet *out, const versus *run, const GArray *verdicts) {
         "is over 2% more bits than the peer; WORSE RATE is a higher rate, beyond chance.");
 }
 
-static char *outcome_text(double target, bool met) {
+/* A win bought with space or accuracy is no win. */
+static char *outcome_text(double target, bool met, size_t unequal_cells) {
+    const char *if_met = unequal_cells > 0 ? "UNEQUAL" : "met";
     return isnan(target) ? g_strdup("")
-                         : g_strdup_printf("%.1f %s", target, met ? "met" : "MISSED");
+                         : g_strdup_printf("%.1f %s", target, met ? if_met : "MISSED");
 }
 
 static void write_verdicts(sheet *out, const GArray *verdicts) {
@@ -175,8 +177,10 @@ static void write_verdicts(sheet *out, const GArray *verdicts) {
     for (size_t i = 0; i < verdicts->len; i++) {
         const versus_verdict *each = &g_array_index(verdicts, versus_verdict, i);
         g_autofree char *call = versus_call_name(each->call, each->batch_size);
-        g_autofree char *mean = outcome_text(each->mean_target, each->mean_met);
-        g_autofree char *worst = outcome_text(each->worst_target, each->worst_met);
+        g_autofree char *mean =
+            outcome_text(each->mean_target, each->mean_met, each->unequal_cells);
+        g_autofree char *worst =
+            outcome_text(each->worst_target, each->worst_met, each->unequal_cells);
         add_row(out, "%s%s\t%s\t%zu\t%zu\t%zu\t%s\t%s\t%s\t%s\t%s", each->pair->label,
                 each->pair->grown ? " (grown)" : "", call, each->cells, each->floor_cells,
                 each->unequal_cells, text_real(each->mean).text,

@@ -92,6 +92,8 @@ Test(verdicts, unequal_space_or_rate_is_marked) {
         cr_assert_eq(cell_at(run, i)->worse_rate, i == 2);
     }
     cr_assert_eq(only_verdict(run).unequal_cells, 2);
+    g_autofree char *markdown = versus_markdown(run);
+    cr_assert(strstr(markdown, "2.0 UNEQUAL") && !strstr(markdown, " met "));
 }
 
 Test(verdicts, the_mean_is_geometric_and_one_loss_shows) {
