@@ -101,7 +101,7 @@ static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
     return key;
 }
 
-G_ALWAYS_INLINE static inline bool add_row(key_reader *reader, table_row row) {
+__attribute__((always_inline)) static inline bool add_row(key_reader *reader, table_row row) {
     const unsigned char *text = row.cell.data;
     if (row.cell.size &&
         !(is_graphic_ascii(text[0]) && is_graphic_ascii(text[row.cell.size - 1]))) {
