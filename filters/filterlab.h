@@ -40,7 +40,14 @@ typedef enum fl_status {
     FL_ERR_REPEATED = -7,    /* insert refused: too many copies of this key; it is still found */
     FL_ERR_NOT_FOUND = -8,   /* removal refused: the key tests absent; nothing changed */
     FL_ERR_MISMATCH = -9,    /* the filters differ in a parameter */
-    FL_ERR_STATIC = -10      /* the filter was built once from all its keys and cannot change */
+    FL_ERR_STATIC = -10,     /* the filter was built once from all its keys and cannot change */
+    FL_ERR_READ_ONLY = -11,  /* the filter is a view of a saved one and cannot change */
+    FL_ERR_IO = -12,         /* reading or writing failed; errno says why */
+    FL_ERR_FOREIGN = -13,    /* not a filter file */
+    FL_ERR_CUT = -14,        /* the file ends early */
+    FL_ERR_DAMAGED = -15,    /* the file fails a checksum, or contradicts itself */
+    FL_ERR_NEWER = -16,      /* the file needs a later version of the library */
+    FL_ERR_VARIANT = -17     /* the file's variant is not in the registry */
 } fl_status;
 
 const char *fl_status_text(fl_status status);
@@ -143,6 +150,7 @@ typedef struct fl_config {
     uint64_t capacity;  /* distinct keys; for a growing filter, those before it first grows */
     double fpr;         /* target false-positive rate, between 0 and 1 */
     fl_key_kind keys;
+    bool trim; /* spaces at either end of a byte string are not part of the key */
     fl_isa isa;
     const fl_registry *registry;
     const fl_allocator *allocator;
@@ -166,6 +174,7 @@ typedef struct fl_plan {
     double target_fpr; /* 0: none stated */
     uint64_t seed;
     fl_key_kind keys;
+    bool trim;
     fl_value params[FL_MAX_PARAMS]; /* in the order of variant->params */
     uint64_t bytes;                 /* of the tables at capacity; 0 if unknown before creation */
 } fl_plan;
@@ -246,8 +255,8 @@ fl_status fl_locate_u64(const fl_filter *filter, uint64_t key, fl_positions *pos
 
 fl_status fl_clear(fl_filter *filter);
 
-/* Adds every key of `from` to `into`. They must agree in variant, parameters, seed and key kind.
- * A refused merge changes nothing. */
+/* Adds every key of `from` to `into`. They must agree in variant, parameters, seed, key kind and
+ * `trim`. A refused merge changes nothing. */
 fl_status fl_merge(fl_filter *into, const fl_filter *from, fl_error *error);
 
 /* A figure that the variant cannot give is NaN. */
@@ -268,6 +277,45 @@ fl_isa fl_get_isa(const fl_filter *filter);
 
 /* A checksum of the contents: equal for equal filters on every machine. */
 fl_status fl_digest(const fl_filter *filter, uint64_t *digest);
+
+/* ---- Files: docs/format.md specifies them ---------------------------------------------------- */
+
+/* Equal filters save as equal bytes on every machine, and every later version loads them. No call
+ * may change a filter while it is saved. Messages leave out the path, for the caller to add. */
+
+/* The bytes that saving takes; 0 if the variant cannot be saved. */
+uint64_t fl_saved_size(const fl_filter *filter);
+
+/* `size` is at least fl_saved_size. */
+fl_status fl_save(const fl_filter *filter, void *buffer, size_t size, fl_error *error);
+
+/* Hands over the file in pieces. A `write` that returns false ends the call with FL_ERR_IO. */
+typedef bool (*fl_write_fn)(void *context, const void *data, size_t size);
+fl_status fl_save_stream(const fl_filter *filter, fl_write_fn write, void *context,
+                         fl_error *error);
+
+/* Atomic and durable: whatever happens, `path` is the whole old file or the whole new one. It keeps
+ * the old file's permissions and follows symbolic links. A pipe or device is simply written to. */
+fl_status fl_save_file(const fl_filter *filter, const char *path, fl_error *error);
+
+/* Loading checks the whole file, and gives a filter that carries on as the saved one would have.
+ * `config` may be NULL. The file supplies `filter`, `capacity`, `fpr`, `keys` and `trim`, and
+ * `config` the rest; its `hash` must be the one that the filter was made with, or the result is
+ * FL_ERR_MISMATCH. `path` may be a pipe. */
+fl_status fl_load(const fl_config *config, const void *data, size_t size, fl_filter **filter,
+                  fl_error *error);
+fl_status fl_load_file(const fl_config *config, const char *path, fl_filter **filter,
+                       fl_error *error);
+
+/* A view is checked likewise but copies nothing, and refuses changes with FL_ERR_READ_ONLY. `data`
+ * must be aligned to FL_VIEW_ALIGNMENT, and stay as it is until the view is destroyed. A file is
+ * mapped (a pipe is read), so replace it only by renaming, as fl_save_file does. */
+#define FL_VIEW_ALIGNMENT 64
+
+fl_status fl_view(const fl_config *config, const void *data, size_t size, fl_filter **filter,
+                  fl_error *error);
+fl_status fl_view_file(const fl_config *config, const char *path, fl_filter **filter,
+                       fl_error *error);
 
 /* ---- Writing a variant ----------------------------------------------------------------------- */
 
@@ -305,12 +353,20 @@ typedef struct fl_param {
     const char *const *choices; /* ends with NULL */
 } fl_param;
 
+/* A run of a filter's contents, in little-endian order. */
+typedef struct fl_section {
+    const void *data;
+    uint64_t size;
+} fl_section;
+
 /* What a filter runs on, with the defaults filled in. It lives as long as the filter. */
 typedef struct fl_context {
     fl_allocator allocator;
     fl_isa isa;
     fl_hash_fn hash; /* NULL unless the caller gave one */
     fl_clock clock;
+    fl_section file;         /* that the filter was restored from; fl_release leaves it alone */
+    const fl_section *table; /* the library's own: what `create` takes instead of a new table */
 } fl_context;
 
 /* Zeroed, touched, cache-line-aligned memory from the context's allocator, or NULL. */
@@ -336,11 +392,15 @@ typedef struct fl_ops {
     fl_call insert, query, insert_if_absent, remove;
 } fl_ops;
 
-/* A run of a filter's contents, in little-endian order. */
-typedef struct fl_section {
-    const void *data;
-    uint64_t size;
-} fl_section;
+/* What a file holds of one filter. The sections are cache-line-aligned and outlive the state, so it
+ * uses them in place; it may write to them in any call that changes the filter, but not while it is
+ * restored. To keep an inner filter, set its entry to NULL; the others are destroyed. */
+typedef struct fl_stored {
+    const fl_section *sections;
+    size_t section_count;
+    fl_filter **inner;
+    size_t inner_count;
+} fl_stored;
 
 /* Required: abi, name, summary, capabilities, create, destroy, `query` in the operations, and
  * either `insert` there or `build`. The plan and the context outlive the state. */
@@ -372,6 +432,15 @@ struct fl_variant {
 
     /* The contents, as sections 0, 1, ...; false past the last. */
     bool (*section)(const void *state, size_t index, fl_section *section);
+
+    /* The filters that it holds, which are saved with it; NULL past the last. */
+    const fl_filter *(*inner)(const void *state, size_t index);
+
+    /* With `section`, lets a filter be saved. It stands in for `size`, `create` and `build`. Each
+     * parameter is in its range or, if it has no default, 0; all else, plan->bytes included, is
+     * unchecked. It returns FL_ERR_DAMAGED for whatever would make a later call misbehave. */
+    fl_status (*restore)(const fl_plan *plan, const fl_context *context, const fl_stored *stored,
+                         void **state, fl_error *error);
 };
 
 /* The one symbol that a plug-in exports: the variants that it adds. */

@@ -31,6 +31,20 @@ const char *fl_status_text(fl_status status) {
         return "the filters differ in a parameter";
     case FL_ERR_STATIC:
         return "a static filter is built once from all its keys and cannot change";
+    case FL_ERR_READ_ONLY:
+        return "the filter is a read-only view; load it to change it";
+    case FL_ERR_IO:
+        return "reading or writing failed";
+    case FL_ERR_FOREIGN:
+        return "not a filter file";
+    case FL_ERR_CUT:
+        return "the file is cut short";
+    case FL_ERR_DAMAGED:
+        return "the file is damaged";
+    case FL_ERR_NEWER:
+        return "the file needs a newer version of filterlab";
+    case FL_ERR_VARIANT:
+        return "the file holds an unknown variant";
     }
     return "unknown status";
 }

@@ -7,8 +7,10 @@
 #include "core/spec.h"
 
 fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error) {
-    *plan =
-        (fl_plan){.capacity = config->capacity, .target_fpr = config->fpr, .keys = config->keys};
+    *plan = (fl_plan){.capacity = config->capacity,
+                      .target_fpr = config->fpr,
+                      .keys = config->keys,
+                      .trim = config->trim && config->keys == FL_KEYS_BYTES};
     const fl_registry *registry = config->registry ? config->registry : fl_builtin_registry();
     const fl_status status = fl_read_spec(config->filter, registry, plan, error);
     return status == FL_OK ? fl_finish_plan(plan, error) : status;
