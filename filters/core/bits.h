@@ -68,7 +68,14 @@ FL_INLINE uint64_t fl_mul32_one(uint64_t a, uint64_t b) {
 
 /* Maps a hash onto 0..range-1 by its top bits, for any range, without a division. */
 FL_INLINE uint64_t fl_reduce_one(uint64_t hash, uint64_t range) {
+#if defined(__x86_64__) && defined(__BMI2__) && !defined(__clang__)
+    /* GCC picks the older multiplication, and then copies its operand and result around. */
+    uint64_t high;
+    __asm__("mulx %2, %0, %0" : "=r"(high) : "d"(hash), "rm"(range));
+    return high;
+#else
     return (uint64_t)(((fl_u128)hash * range) >> 64);
+#endif
 }
 
 FL_INLINE void fl_prefetch(const void *address) {

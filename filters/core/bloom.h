@@ -12,8 +12,9 @@
 /* The first two parameters of either variant. */
 enum { FL_BLOOM_CELLS, FL_BLOOM_PROBES };
 
-/* From Steele and Vigna's table of spectrally good multipliers (arXiv:2001.05304). */
-#define FL_BLOOM_MULTIPLIER UINT64_C(0xf1357aea2e62a9c5)
+/* Scores 0.65 or more in the spectral test in 2 to 8 dimensions, and is short enough for a cheap
+ * vector multiplication. */
+#define FL_BLOOM_MULTIPLIER 0x674ee64dU
 
 typedef struct fl_bloom {
     fl_table table;

@@ -1,7 +1,6 @@
 #include "core/partition.h"
 
 enum {
-    LEAST_TABLE = 4 << 20, /* smaller tables stay in the outer cache anyway */
     MOST_SCRATCH = 128 << 20,
     LEAST_REGION_SHIFT = 18,
     MOST_REGION_SHIFT = 22, /* larger regions no longer fit a cache */
@@ -10,11 +9,12 @@ enum {
 
 /* Bins start at staggered offsets, or their next entries would all share a few cache sets. */
 static uint32_t bin_start(const fl_bins *bins, uint32_t bin) {
-    return bin * bins->bin_bytes + bin % 128 * FL_CACHE_LINE;
+    return bin * bins->bin_bytes +
+           bin * FL_CACHE_LINE % (uint32_t)fl_min(4096, bins->bin_bytes / 8);
 }
 
 bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t entry_bytes) {
-    if (table->bytes < LEAST_TABLE ||
+    if (!fl_table_is_vast(table) ||
         writes < table->bytes / FL_CACHE_LINE * LEAST_WRITES_PER_LINE * 2) {
         return false;
     }
@@ -52,8 +52,9 @@ bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t 
 void fl_bins_drain(const fl_bins *bins, const fl_table *table, uint32_t bin, fl_drain *drain) {
     const uint64_t region = (uint64_t)bin << bins->region_shift;
     const uint64_t end = fl_min(region + ((uint64_t)1 << bins->region_shift), table->bytes);
+    /* Real loads, since some processors drop a burst of prefetches. */
     for (uint64_t at = region; at < end; at += FL_CACHE_LINE) {
-        fl_prefetch(table->data + at);
+        (void)*(const volatile uint8_t *)(table->data + at);
     }
     const uint32_t start = bin_start(bins, bin);
     drain(table, region, bins->scratch + start, bins->used[bin] - start);

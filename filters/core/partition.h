@@ -11,7 +11,7 @@
 
 #include "core/table.h"
 
-enum { FL_MAX_BINS = 1024 };
+enum { FL_MAX_BINS = 1024, FL_BINS_CHUNK = 64 };
 
 typedef struct fl_bins {
     uint8_t *scratch;
@@ -31,15 +31,24 @@ typedef void fl_drain(const fl_table *table, uint64_t region, const void *entrie
 void fl_bins_drain(const fl_bins *bins, const fl_table *table, uint32_t bin, fl_drain *drain);
 void fl_bins_finish(fl_bins *bins, const fl_table *table, fl_drain *drain);
 
-/* True when the bin is now full and must be drained. */
-FL_INLINE bool fl_bins_put(const fl_bins *bins, uint64_t bin, const void *entry,
-                           size_t entry_bytes) {
-    const uint32_t at = bins->used[bin];
-    const uint32_t next = at + (uint32_t)entry_bytes;
-    memcpy(bins->scratch + at, entry, entry_bytes);
-    fl_prefetch(bins->scratch + at + FL_CACHE_LINE);
-    bins->used[bin] = next;
-    return FL_UNLIKELY((next & (bins->bin_bytes - 1)) == 0);
+/* Bins the low `entry_bytes` of each entry by `entry >> bin_shift`. */
+FL_INLINE void fl_bins_add(const fl_bins *bins, const fl_table *table, const uint64_t *entries,
+                           size_t count, size_t entry_bytes, unsigned bin_shift, fl_drain *drain) {
+    uint32_t *used = bins->used;
+    uint8_t *scratch = bins->scratch;
+    const uint32_t within_bin = bins->bin_bytes - 1;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t entry = entries[i];
+        const uint64_t bin = entry >> bin_shift;
+        const uint64_t place = used[bin];
+        memcpy(scratch + place, &entry, entry_bytes);
+        fl_prefetch(scratch + place + FL_CACHE_LINE);
+        used[bin] = (uint32_t)(place + entry_bytes);
+        if (FL_UNLIKELY(((place + entry_bytes) & within_bin) == 0)) {
+            fl_bins_drain(bins, table, (uint32_t)bin, drain);
+        }
+    }
 }
 
 #endif

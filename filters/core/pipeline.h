@@ -158,34 +158,25 @@ FL_INLINE void fl_prefetch_cell(const void *state, fl_spot spot) {
  * low half of a key's hash, then its cell's offset as 32 bits. */
 FL_INLINE bool fl_insert_by_region(const fl_table *table, const fl_batch *batch, uint8_t *inserted,
                                    unsigned shift, fl_drain *drain) {
-    enum { CHUNK = 256 };
-    fl_bins opened;
-    if (!fl_bins_open(&opened, table, batch->count, sizeof(uint64_t))) {
+    fl_bins bins;
+    if (!fl_bins_open(&bins, table, batch->count, sizeof(uint64_t))) {
         return false;
     }
-    const fl_bins bins = opened;
     const fl_table copy = *table;
     const fl_batch keys = *batch;
-    uint64_t entries[CHUNK] = {0};
-    for (size_t at = 0; at < keys.count; at += CHUNK) {
-        const size_t count = (size_t)fl_min(CHUNK, keys.count - at);
+    uint64_t entries[FL_BINS_CHUNK] = {0};
+    for (size_t at = 0; at < keys.count; at += FL_BINS_CHUNK) {
+        const size_t count = (size_t)fl_min(FL_BINS_CHUNK, keys.count - at);
         fl_hash_keys(&keys, at, count, copy.salt, entries);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < CHUNK; i += FL_LANES) {
+        for (size_t i = 0; i < FL_BINS_CHUNK; i += FL_LANES) {
             const fl_lanes hash = fl_load_lanes(entries + i);
             fl_store_lanes(entries + i,
                            FL_CELL_OFFSET(&copy, hash, shift + 32) | (hash & UINT32_MAX));
         }
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t entry = entries[i];
-            const uint64_t bin = entry >> (32 + bins.region_shift);
-            if (fl_bins_put(&bins, bin, &entry, sizeof entry)) {
-                fl_bins_drain(&opened, table, (uint32_t)bin, drain);
-            }
-        }
+        fl_bins_add(&bins, table, entries, count, sizeof *entries, 32 + bins.region_shift, drain);
     }
-    fl_bins_finish(&opened, table, drain);
+    fl_bins_finish(&bins, table, drain);
     if (inserted) {
         memset(inserted, 1, keys.count);
     }

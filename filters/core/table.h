@@ -27,9 +27,14 @@ void fl_table_clear(void *state);
 bool fl_table_section(const void *state, size_t index, fl_section *section);
 fl_status fl_table_union(void *into, const void *from); /* for a whole number of 64-bit words */
 
-/* Below this size a table sits in the nearest caches, and prefetching only costs instructions. */
+/* A table that is not far sits in a core's own caches, where prefetching only costs instructions.
+ * A vast one outgrows the shared cache too. Neither changes any result. */
 FL_INLINE bool fl_table_is_far(const fl_table *table) {
-    return table->bytes > (uint64_t)256 * 1024;
+    return table->bytes > 1 << 20;
+}
+
+FL_INLINE bool fl_table_is_vast(const fl_table *table) {
+    return table->bytes > 32 << 20;
 }
 
 /* A kernel file defines FL_KERNEL(name). FL_DECLARE_KERNELS names its builds, and FL_PICK_KERNEL

@@ -2,26 +2,55 @@
 #include "counting/counting.h"
 
 #define CELLS_PER_BYTE_SHIFT 1
+#define SELECTOR(cell) (((cell)&1) << 8)
+
+/* What a byte becomes when one of its counters changes, indexed by selector + byte. A look-up
+ * replaces the shifts and the test for saturation. */
+#define UNIT(index) ((index) < 256 ? 1 : 16)
+#define COUNTER(index) ((index) % 256 / UNIT(index) % 16)
+#define RAISED(index) ((index) % 256 + (COUNTER(index) < FL_COUNTER_MAX ? UNIT(index) : 0))
+#define LOWERED(index)                                                                             \
+    (COUNTER(index) == 0 ? -1 : (index) % 256 - (COUNTER(index) < FL_COUNTER_MAX ? UNIT(index) : 0))
+#define FOUR(F, i) F(i), F((i) + 1), F((i) + 2), F((i) + 3)
+#define SIXTEEN(F, i) FOUR(F, i), FOUR(F, (i) + 4), FOUR(F, (i) + 8), FOUR(F, (i) + 12)
+#define SIXTY_FOUR(F, i)                                                                           \
+    SIXTEEN(F, i), SIXTEEN(F, (i) + 16), SIXTEEN(F, (i) + 32), SIXTEEN(F, (i) + 48)
+#define EVERY_BYTE(F, i)                                                                           \
+    SIXTY_FOUR(F, i), SIXTY_FOUR(F, (i) + 64), SIXTY_FOUR(F, (i) + 128), SIXTY_FOUR(F, (i) + 192)
+
+static const uint8_t raised[512] = {EVERY_BYTE(RAISED, 0), EVERY_BYTE(RAISED, 256)};
+static const int16_t lowered[512] = {EVERY_BYTE(LOWERED, 0), EVERY_BYTE(LOWERED, 256)};
 
 FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
     return fl_counter(data, cell) != 0;
 }
 
-FL_INLINE void mark(uint8_t *data, uint64_t cell) {
-    uint32_t *word = (uint32_t *)data + cell / 8;
-    const unsigned shift = fl_counter_shift(cell);
-    if (FL_LIKELY(~*word & (uint32_t)FL_COUNTER_MAX << shift)) {
-        *word += 1U << shift;
-    }
+FL_INLINE void mark_byte(uint8_t *byte, uint64_t selector) {
+    *byte = raised[selector + *byte];
 }
 
-#include "core/bloom_steps.h"
+FL_INLINE void mark(uint8_t *data, uint64_t cell) {
+    mark_byte(data + cell / 2, SELECTOR(cell));
+}
 
-/* Raises again the first `lowered` counters of a key that turned out to be absent. */
-static __attribute__((noinline, cold)) fl_status undo_removal(fl_bloom bloom, uint64_t walk,
-                                                              unsigned lowered) {
-    for (; lowered > 0; lowered--) {
-        mark(bloom.table.data, fl_bloom_next(&bloom, &walk));
+/* False, changing nothing, if the counter is empty. */
+FL_INLINE bool lower_byte(uint8_t *byte, uint64_t selector) {
+    const int value = lowered[selector + *byte];
+    if (FL_UNLIKELY(value < 0)) {
+        return false;
+    }
+    *byte = (uint8_t)value;
+    return true;
+}
+
+#include "core/bloom_batches.h"
+
+/* Raises again the first `probes` counters of a key that may be absent. */
+static __attribute__((noinline, cold)) fl_status undo_removal(uint8_t *data, uint64_t range,
+                                                              uint64_t walk, uint64_t probes) {
+    const fl_bloom bloom = {.table.range = range};
+    for (; probes > 0; probes--) {
+        mark(data, fl_bloom_next(&bloom, &walk));
     }
     return FL_ERR_NOT_FOUND;
 }
@@ -33,18 +62,35 @@ FL_INLINE fl_status remove_key(void *state, fl_spot spot) {
     unsigned left = bloom.probes;
     do {
         const uint64_t cell = fl_bloom_next(&bloom, &walk);
-        const uint32_t counter = fl_counter(bloom.table.data, cell);
-        if (FL_LIKELY(counter - 1 < FL_COUNTER_MAX - 1)) {
-            ((uint32_t *)bloom.table.data)[cell / 8] -= 1U << fl_counter_shift(cell);
-        } else if (counter == 0) {
-            return undo_removal(bloom, spot.hash, bloom.probes - left);
+        if (!lower_byte(bloom.table.data + cell / 2, SELECTOR(cell))) {
+            return undo_removal(bloom.table.data, bloom.table.range, spot.hash,
+                                bloom.probes - left);
         }
     } while (--left);
     return FL_OK;
 }
 
 FL_DEFINE_SINGLES(remove_key, locate, remove_key)
-FL_DEFINE_BATCH(remove_key, fl_bloom, .prefetch = prefetch_probes, .step = remove_key)
+FL_DEFINE_BATCH(remove_in_order, fl_bloom, .prefetch = prefetch_probes, .step = remove_key)
+
+/* While no counter runs out, the order of the decrements cannot matter. Once one does, its group is
+ * put back and the rest go key by key, which tells who is absent. */
+static fl_status remove_key_batch(void *state, const fl_batch *keys, uint8_t *removed) {
+    const fl_bloom *bloom = state;
+    const uint64_t per_group = (uint64_t)FL_GROUP * bloom->probes;
+    const uint64_t changed = sweep(bloom, keys, lower_byte);
+    const size_t done = (size_t)(changed / per_group) * FL_GROUP;
+    const uint64_t excess = changed % per_group;
+    if (excess) {
+        uint64_t hashes[FL_GROUP];
+        fl_hash_keys(keys, done, FL_GROUP, bloom->table.salt, hashes);
+        for (size_t i = 0; i < FL_GROUP; i++) {
+            undo_removal(bloom->table.data, bloom->table.range, hashes[i],
+                         excess / FL_GROUP + (i < excess % FL_GROUP));
+        }
+    }
+    return finish_sweep(state, keys, done, removed, remove_in_order_batch);
+}
 
 void FL_KERNEL(fl_counting_bind)(const void *state, fl_ops *ops) {
     (void)state;

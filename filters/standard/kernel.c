@@ -2,6 +2,7 @@
 #include "standard/standard.h"
 
 #define CELLS_PER_BYTE_SHIFT 3
+#define SELECTOR(cell) ((((cell)&0) + 1) << ((cell)&7))
 
 FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
     return ((const uint32_t *)data)[cell / 32] >> (cell % 32) & 1;
@@ -11,7 +12,11 @@ FL_INLINE void mark(uint8_t *data, uint64_t cell) {
     ((uint32_t *)data)[cell / 32] |= 1U << (cell % 32);
 }
 
-#include "core/bloom_steps.h"
+FL_INLINE void mark_byte(uint8_t *byte, uint64_t selector) {
+    *byte |= (uint8_t)selector;
+}
+
+#include "core/bloom_batches.h"
 
 void FL_KERNEL(fl_standard_bind)(const void *state, fl_ops *ops) {
     (void)state;
