@@ -39,7 +39,7 @@ $(BUILD)/peers/libbloom.so: harness/peers/libbloom/plugin.c filters/filterlab.h
 DEBS_peers += g++=$(firstword $(CXX)) libbloom-dev
 DEBS_bench-peers += $(DEBS_peers) $(COMMAND_DEBS) $(CHART_DEBS)
 
-BUILT_IN_PAIRS := standard=boost-standard,libbloom blocked=boost-blocked
+BUILT_IN_PAIRS := standard=boost-standard,libbloom blocked=boost-blocked register=boost-register
 
 .PHONY: peers bench-peers
 peers: $(PEERS)
