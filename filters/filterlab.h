@@ -156,11 +156,12 @@ typedef struct fl_config {
     const fl_allocator *allocator;
     fl_hash_fn hash; /* replaces fl_hash, unmixed; gets integers as 8 little-endian bytes */
     fl_clock clock;  /* for variants whose keys expire */
+    bool concurrent; /* threads will insert at once; needs FL_CAP_CONCURRENT; is not saved */
 } fl_config;
 
 /* ---- Plans: sizes and rates from the models, allocating nothing ------------------------------ */
 
-#define FL_MAX_PARAMS 8
+#define FL_MAX_PARAMS 12
 
 typedef union fl_value {
     uint64_t integer; /* also the index of a choice */
@@ -175,11 +176,14 @@ typedef struct fl_plan {
     uint64_t seed;
     fl_key_kind keys;
     bool trim;
-    fl_value params[FL_MAX_PARAMS]; /* in the order of variant->params */
+    fl_value params[FL_MAX_PARAMS]; /* as fl_plan_param lists them */
     uint64_t bytes;                 /* of the tables at capacity; 0 if unknown before creation */
 } fl_plan;
 
 fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error);
+
+/* The FL_CAP_ flags of a filter with this plan. Parameters can change them from its variant's. */
+uint32_t fl_plan_capabilities(const fl_plan *plan);
 
 /* The modelled rate with this many keys in the filter; NaN if the variant has no model. */
 double fl_plan_fpr(const fl_plan *plan, uint64_t keys);
@@ -359,6 +363,10 @@ typedef struct fl_section {
     uint64_t size;
 } fl_section;
 
+/* What plan->params[index] means; NULL past the last. After the variant's own parameters come
+ * those of the variant that one of them names: "sharded:inner=window:duration=1h". */
+const fl_param *fl_plan_param(const fl_plan *plan, size_t index);
+
 /* What a filter runs on, with the defaults filled in. It lives as long as the filter. */
 typedef struct fl_context {
     fl_allocator allocator;
@@ -367,6 +375,7 @@ typedef struct fl_context {
     fl_clock clock;
     fl_section file;         /* that the filter was restored from; fl_release leaves it alone */
     const fl_section *table; /* the library's own: what `create` takes instead of a new table */
+    bool concurrent;         /* `bind` must then give operations that are safe beside each other */
 } fl_context;
 
 /* Zeroed, touched, cache-line-aligned memory from the context's allocator, or NULL. */
@@ -416,6 +425,7 @@ struct fl_variant {
     fl_status (*size)(fl_plan *plan, fl_error *error);
     double (*model)(const fl_plan *plan, uint64_t keys);
     uint64_t (*grown_bytes)(const fl_plan *plan, uint64_t keys);
+    uint32_t (*planned_capabilities)(const fl_plan *plan); /* where parameters change them */
 
     fl_status (*create)(const fl_plan *plan, const fl_context *context, void **state);
     void (*destroy)(void *state);

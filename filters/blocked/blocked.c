@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/shared.h"
 
 /* Bits come from 32 bits of the hash, so lower targets would need nearly empty blocks. */
 #define LEAST_TARGET 1e-8
@@ -103,7 +104,11 @@ static fl_status create(const fl_plan *plan, const fl_context *context, void **s
 }
 
 static void bind(const void *state, fl_ops *ops) {
-    FL_PICK_KERNEL(fl_blocked_bind, fl_table_isa(state))(state, ops);
+    if (fl_table_is_shared(state)) {
+        FL_PICK_KERNEL(fl_blocked_bind_shared, fl_table_isa(state))(state, ops);
+    } else {
+        FL_PICK_KERNEL(fl_blocked_bind, fl_table_isa(state))(state, ops);
+    }
 }
 
 static void stats(const void *state, fl_stats *out) {
@@ -117,7 +122,7 @@ static void stats(const void *state, fl_stats *out) {
         double matching = 1;
         for (unsigned word = 0; word < words; word++, at += layout.word_bits / 8) {
             const unsigned bits =
-                fl_popcount(layout.word_bits == 32 ? fl_load32(at) : fl_load64(at));
+                fl_popcount(layout.word_bits == 32 ? fl_shared_half(at) : fl_shared_word(at));
             set += bits;
             matching *= bits;
         }
@@ -141,7 +146,7 @@ static void locate(const void *state, uint64_t hash, fl_positions *positions) {
 
 const fl_variant fl_blocked_variant = {
     .abi = FL_ABI_VERSION,
-    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE,
+    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE | FL_CAP_CONCURRENT,
     .name = "blocked",
     .summary = "a Bloom filter with one cache line a key: the fastest, for a little more space",
     .params = params,

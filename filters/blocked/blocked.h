@@ -6,6 +6,7 @@
 extern const fl_variant fl_blocked_variant;
 
 FL_DECLARE_KERNELS(fl_bind_kernel, fl_blocked_bind);
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_blocked_bind_shared);
 
 enum { FL_BLOCKED_BITS, FL_BLOCKED_BLOCK, FL_BLOCKED_PROBES };
 

@@ -1,6 +1,7 @@
 /* Binds each public call to the variant's own function, or to an adapter for a form it lacks. */
 #include "core/bits.h"
 #include "core/filter.h"
+#include "core/traits.h"
 
 enum { HASH_CHUNK = 1024 };
 
@@ -136,7 +137,7 @@ static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bo
         call->bytes = query_then_insert_bytes;
         call->u64 = query_then_insert_u64;
     } else {
-        bind_refusal(call, filter->plan.variant->build ? &immutable : &unsupported);
+        bind_refusal(call, fl_plan_is_static(&filter->plan) ? &immutable : &unsupported);
     }
     if (filter->plan.keys == FL_KEYS_BYTES) {
         call->u64 = refuse_u64;
@@ -149,6 +150,9 @@ static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bo
 
 fl_status fl_bind_calls(fl_filter *filter, fl_error *error) {
     const fl_variant *variant = filter->plan.variant;
+    if (filter->context.concurrent && fl_require_concurrent(&filter->plan, error) != FL_OK) {
+        return FL_ERR_UNSUPPORTED;
+    }
     fl_ops ops = variant->ops;
     if (variant->bind) {
         variant->bind(filter->state, &ops);

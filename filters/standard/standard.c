@@ -7,6 +7,7 @@
 #include "standard/standard.h"
 
 #include "core/plan.h"
+#include "core/shared.h"
 
 static const fl_param params[] = {
     [FL_BLOOM_CELLS] = {.name = "bits",
@@ -24,21 +25,25 @@ static fl_status size(fl_plan *plan, fl_error *error) {
 }
 
 static void bind(const void *state, fl_ops *ops) {
-    FL_PICK_KERNEL(fl_standard_bind, fl_table_isa(state))(state, ops);
+    if (fl_table_is_shared(state)) {
+        FL_PICK_KERNEL(fl_standard_bind_shared, fl_table_isa(state))(state, ops);
+    } else {
+        FL_PICK_KERNEL(fl_standard_bind, fl_table_isa(state))(state, ops);
+    }
 }
 
 static void stats(const void *state, fl_stats *out) {
     const fl_bloom *bloom = state;
     uint64_t set = 0;
     for (uint64_t at = 0; at < bloom->table.bytes; at += 8) {
-        set += fl_popcount(fl_load64(bloom->table.data + at));
+        set += fl_popcount(fl_shared_word(bloom->table.data + at));
     }
     fl_bloom_stats(bloom, set, out);
 }
 
 const fl_variant fl_standard_variant = {
     .abi = FL_ABI_VERSION,
-    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE,
+    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE | FL_CAP_CONCURRENT,
     .name = "standard",
     .summary = "the classic Bloom filter: small at any rate, several cache misses a key",
     .params = params,

@@ -6,5 +6,6 @@
 extern const fl_variant fl_standard_variant;
 
 FL_DECLARE_KERNELS(fl_bind_kernel, fl_standard_bind);
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_standard_bind_shared);
 
 #endif

@@ -39,6 +39,10 @@ typedef struct measure_options {
     fl_isa isa;
     uint64_t seed; /* of the order of samples and the choice of timed probes */
 
+    /* Above 0, this many threads share each filter: lock-free or sharded where it is made for that,
+     * else behind one mutex. Times are then the wall clock's, over the keys of all threads. */
+    unsigned threads;
+
     uint64_t probes; /* absent keys for the false-positive rate; 0 chooses from the target */
     uint64_t grow;   /* a filter that can grow starts with room for 1/grow of the keys */
 
