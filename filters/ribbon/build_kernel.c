@@ -6,7 +6,8 @@
 /* Keys are sorted by start to within GRAIN slots, which divides every threshold. */
 enum { GRAIN = 4, GRAINS_PER_BUCKET = FL_RIBBON_BUCKET / GRAIN };
 
-typedef enum outcome { PLACED, IMPLIED, CONFLICT } outcome;
+/* A row's every step waits for a load, so several rows take turns. */
+enum { ROWS = 5 };
 
 typedef struct equation {
     uint64_t slot, coefficients;
@@ -28,44 +29,95 @@ FL_INLINE equation equation_of(uint64_t hash, uint64_t starts) {
                       .fingerprint = (uint32_t)FL_FINGERPRINT(hash, fl_times_one)};
 }
 
-/* Cancels the first coefficient until it falls on a free slot. */
-FL_INLINE outcome place(const fl_ribbon_system *system, equation *row) {
-    while (system->coefficients[row->slot]) {
-        row->coefficients ^= system->coefficients[row->slot];
-        row->fingerprint ^= system->fingerprints[row->slot];
-        if (FL_UNLIKELY(row->coefficients == 0)) {
-            return row->fingerprint ? CONFLICT : IMPLIED;
-        }
-        const unsigned skip = (unsigned)__builtin_ctzll(row->coefficients);
-        row->coefficients >>= skip;
-        row->slot += skip;
+/* Cancels the row's first coefficient; false if its slot is free or nothing is left of it. */
+FL_INLINE bool advance(const fl_ribbon_system *system, equation *row) {
+    const uint64_t taken = system->coefficients[row->slot];
+    if (FL_UNLIKELY(taken == 0)) {
+        return false;
     }
-    system->coefficients[row->slot] = row->coefficients;
-    system->fingerprints[row->slot] = row->fingerprint;
-    return PLACED;
+    row->fingerprint ^= system->fingerprints[row->slot];
+    row->coefficients ^= taken;
+    if (FL_UNLIKELY(row->coefficients == 0)) {
+        return false;
+    }
+    const unsigned skip = (unsigned)__builtin_ctzll(row->coefficients);
+    row->coefficients >>= skip;
+    row->slot += skip;
+    return true;
 }
 
-/* Places all of these keys of one bucket, or none. */
-static bool place_all(sweep *layer, const uint64_t *hashes, size_t count) {
-    const fl_ribbon_system system = layer->system;
+/* Keys of one bucket that go in together or not at all. */
+typedef struct attempt {
+    const uint64_t *next, *end;
+    size_t unsettled, placed;
     uint64_t taken[FL_RIBBON_BUCKET + FL_RIBBON_BLOCK]; /* every slot that they can reach */
-    size_t placed = 0;
-    for (size_t i = 0; i < count; i++) {
-        equation row = equation_of(hashes[i], layer->starts);
-        const outcome result = place(&system, &row);
-        if (FL_LIKELY(result == PLACED)) {
-            taken[placed++] = row.slot;
-        } else if (result == IMPLIED) {
-            layer->implied = true;
-        } else {
-            while (placed--) {
-                system.coefficients[taken[placed]] = 0;
-                system.fingerprints[taken[placed]] = 0;
-            }
-            return false;
-        }
+} attempt;
+
+/* Once the keys run out, a row that advances for ever on the spot: the idle slot's equation lacks a
+ * first coefficient. */
+FL_INLINE equation next_row(const sweep *layer, attempt *keys) {
+    if (FL_LIKELY(keys->next < keys->end)) {
+        return equation_of(*keys->next++, layer->starts);
     }
+    return (equation){.slot = layer->starts + FL_RIBBON_BLOCK, .coefficients = 1};
+}
+
+/* Deals with a row that cannot advance; false if it contradicts the others. */
+FL_INLINE bool settle(sweep *layer, const fl_ribbon_system *system, attempt *keys, equation row) {
+    if (FL_LIKELY(row.coefficients)) {
+        system->coefficients[row.slot] = row.coefficients;
+        system->fingerprints[row.slot] = row.fingerprint;
+        keys->taken[keys->placed++] = row.slot;
+        return true;
+    }
+    if (row.fingerprint == 0) {
+        layer->implied = true;
+        return true;
+    }
+    while (keys->placed--) {
+        system->coefficients[keys->taken[keys->placed]] = 0;
+        system->fingerprints[keys->taken[keys->placed]] = 0;
+    }
+    return false;
+}
+
+/* False once the attempt is over. */
+FL_INLINE bool turn(sweep *layer, const fl_ribbon_system *system, attempt *keys, equation *row) {
+    if (FL_LIKELY(advance(system, row))) {
+        return true;
+    }
+    if (!settle(layer, system, keys, *row) || --keys->unsettled == 0) {
+        return false;
+    }
+    *row = next_row(layer, keys);
     return true;
+}
+
+/* Places all of these keys of one bucket, or none. The slots that they fill, and the solution, do
+ * not depend on their order. */
+static __attribute__((noinline)) bool place_all(sweep *layer, const uint64_t *hashes,
+                                                size_t count) {
+    const fl_ribbon_system system = layer->system;
+    attempt keys;
+    fl_through_memory(&keys); /* leaves the registers to the rows */
+    keys.next = hashes;
+    keys.end = hashes + count;
+    keys.unsettled = count;
+    keys.placed = 0;
+    if (count == 0) {
+        return true;
+    }
+    equation rows[ROWS];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < ROWS; i++) {
+        rows[i] = next_row(layer, &keys);
+    }
+    /* Spelt out, because GCC would keep the rows of an inner loop in memory. */
+    while (turn(layer, &system, &keys, &rows[0]) && turn(layer, &system, &keys, &rows[1]) &&
+           turn(layer, &system, &keys, &rows[2]) && turn(layer, &system, &keys, &rows[3]) &&
+           turn(layer, &system, &keys, &rows[4])) {
+    }
+    return keys.unsettled == 0;
 }
 
 /* A bucket's first slots are crowded by the bucket before it, so its last keys go in first. */
@@ -132,6 +184,8 @@ static fl_status eliminate(const fl_context *context, const fl_ribbon_system *sy
                    .edges = (size_t *)(scratch + bins->largest),
                    .bumped = bins->hashes};
     clear_slots(system, 0, FL_RIBBON_BLOCK);
+    system->coefficients[starts + FL_RIBBON_BLOCK] = 2;
+    system->fingerprints[starts + FL_RIBBON_BLOCK] = 0;
     for (size_t i = 0; i < bins->count && (distinct || !layer.implied); i++) {
         const uint64_t first = (uint64_t)i << bins->shift;
         place_bin(&layer, bins->bin[i], first, (size_t)fl_min(span, starts - first));

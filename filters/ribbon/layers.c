@@ -14,7 +14,7 @@ static const fl_ribbon_builder *builder(const fl_ribbon *ribbon) {
 }
 
 static bool allocate_system(const fl_context *context, uint64_t blocks, fl_ribbon_system *system) {
-    const size_t slots = (size_t)(blocks + 1) * FL_RIBBON_BLOCK;
+    const size_t slots = (size_t)(blocks + 1) * FL_RIBBON_BLOCK + 1; /* and an idle one */
     const size_t code_bytes = (size_t)fl_ribbon_code_bytes(blocks);
     const size_t bytes = slots * (sizeof(uint64_t) + sizeof(uint32_t)) + code_bytes;
     uint64_t *scratch = fl_scratch(context, bytes);
