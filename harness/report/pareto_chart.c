@@ -1,5 +1,6 @@
 /* Speed against space. The Pareto front joins the filters that no other beats on both, among those
  * measured on one machine. Each point is named where its name fits without touching anything. */
+#include "harness/report/pareto_chart.h"
 #include "harness/report/cases.h"
 #include "harness/report/survey.h"
 
@@ -7,12 +8,7 @@
 
 enum { TAG_WIDTH = 24 };
 
-typedef struct point {
-    const survey_row *item;
-    size_t panel;
-    double bits, speed, low, high;
-    bool on_front;
-} point;
+typedef pareto_point point;
 
 /* In pixels, from the panel's lower left corner. */
 typedef struct box {
@@ -20,7 +16,7 @@ typedef struct box {
 } box;
 
 static bool are_rivals(const point *a, const point *b) {
-    return a->panel == b->panel && a->item->machine == b->item->machine;
+    return a->panel == b->panel && a->machine == b->machine;
 }
 
 /* By panel and machine, then smallest first, then fastest first. */
@@ -28,8 +24,7 @@ static int compare_points(const void *first, const void *second) {
     const point *a = first;
     const point *b = second;
     if (!are_rivals(a, b)) {
-        bool before =
-            a->panel != b->panel ? a->panel < b->panel : a->item->machine < b->item->machine;
+        bool before = a->panel != b->panel ? a->panel < b->panel : a->machine < b->machine;
         return before ? -1 : 1;
     }
     if (a->bits != b->bits) {
@@ -44,18 +39,17 @@ static GArray *add_points(const survey *view, chart *figure, query_kind query) {
         const survey_row *item = &view->rows[i];
         const result_timing *timing = survey_timing(item, query.op, query.call);
         if (item->featured && timing && case_may_win(item->row) && item->row->bits_per_key > 0) {
-            point added = {.item = item,
+            point added = {.label = view->labels->pdata[item->series],
+                           .series = item->series,
+                           .machine = item->machine,
                            .panel = survey_panel(figure, item, BY_KEYS | BY_TARGET),
                            .bits = item->row->bits_per_key,
                            .speed = 1e3 / timing->median_ns,
                            .low = 1e3 / timing->high_ns,
                            .high = 1e3 / timing->low_ns};
-            chart_point(figure, added.panel, item->series,
-                        (double[]){added.bits, added.speed, added.low, added.high});
             g_array_append_val(points, added);
         }
     }
-    g_array_sort(points, compare_points);
     return points;
 }
 
@@ -136,11 +130,11 @@ static bool is_nearest(const canvas *on, box area, const point *named) {
     return true;
 }
 
-static void add_tag(const canvas *on, const point *named, const char *label) {
+static void add_tag(const canvas *on, const point *named) {
     /* Right, left, above, below, then the corners. */
     static const int sides[][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                    {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
-    g_autofree char *text = text_shorten(label, TAG_WIDTH);
+    g_autofree char *text = text_shorten(named->label, TAG_WIDTH);
     double reach = 1 + ((named->on_front ? 3.2 : 2.8) * (double)text_width(text));
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
         bool corner = sides[i][0] != 0 && sides[i][1] != 0;
@@ -159,7 +153,7 @@ static void add_tag(const canvas *on, const point *named, const char *label) {
     }
 }
 
-static void finish_panel(const survey *view, const canvas *on) {
+static void finish_panel(const canvas *on) {
     point *points = on->points;
     size_t count = on->count;
     for (size_t first = 0, i = 0; i < count; i++) {
@@ -176,34 +170,25 @@ static void finish_panel(const survey *view, const canvas *on) {
     for (size_t turn = 0; turn < 2 * count; turn++) {
         const point *named = &points[turn < count ? turn : turn - count];
         if (named->on_front == (turn < count)) {
-            add_tag(on, named, view->labels->pdata[named->item->series]);
+            add_tag(on, named);
         }
     }
 }
 
-static bool misses_target(const survey_row *item) {
-    return item->featured && result_is_ranked(item->row) && !case_may_win(item->row);
-}
-
-chart *pareto_chart(const survey *view) {
-    query_kind query = survey_query_kind(view);
-    chart *figure = survey_chart(view, (chart_spec){.name = "pareto",
-                                                    .script = "pareto",
-                                                    .title = "Speed against space",
-                                                    .columns = "bits speed low high"});
-    chart_add_note(
-        figure,
-        "Higher and further left is better: nothing beats a filter on the front, named in "
-        "bold, in both speed and space. Queries run %s, with %s. Bars are 95%% intervals.",
-        query.calls, query.keys);
-    g_autoptr(GArray) points = add_points(view, figure, query);
+void pareto_plot(chart *figure, GArray *points, const char *speed_title) {
+    for (size_t i = 0; i < points->len; i++) {
+        const point *at = &g_array_index(points, point, i);
+        chart_point(figure, at->panel, at->series,
+                    (double[]){at->bits, at->speed, at->low, at->high});
+    }
+    g_array_sort(points, compare_points);
     axis x = chart_set_axis(
         figure, 'x',
         &(chart_axis){.title = "bits per key",
                       .columns = "bits",
                       .rule = {.log = true, .least_span = 1.5, .headroom = 10, .footroom = 40}});
     axis y = chart_set_axis(figure, 'y',
-                            &(chart_axis){.title = "million queries a second",
+                            &(chart_axis){.title = speed_title,
                                           .columns = "speed low high",
                                           .rule = {.log = true, .least_span = 2, .headroom = 8}});
     for (size_t first = 0, i = 0; i < points->len; i++) {
@@ -217,10 +202,29 @@ chart *pareto_chart(const survey *view) {
                          .points = &g_array_index(points, point, first),
                          .count = i + 1 - first,
                          .taken = taken};
-            finish_panel(view, &on);
+            finish_panel(&on);
             first = i + 1;
         }
     }
+}
+
+static bool misses_target(const survey_row *item) {
+    return item->featured && result_is_ranked(item->row) && !case_may_win(item->row);
+}
+
+chart *pareto_chart(const survey *view) {
+    query_kind query = survey_query_kind(view);
+    chart *figure = survey_chart(view, (chart_spec){.name = "pareto",
+                                                    .script = "pareto",
+                                                    .title = "Speed against space",
+                                                    .columns = PARETO_COLUMNS});
+    chart_add_note(
+        figure,
+        "Higher and further left is better: nothing beats a filter on the front, named in "
+        "bold, in both speed and space. Queries run %s, with %s. Bars are 95%% intervals.",
+        query.calls, query.keys);
+    g_autoptr(GArray) points = add_points(view, figure, query);
+    pareto_plot(figure, points, "million queries a second");
     survey_note_series(view, figure, "Left out wherever it missed the target rate", misses_target);
     survey_note_caveats(view, figure, true);
     if (view->mixed_machines) {
