@@ -45,20 +45,57 @@ typedef struct stage {
     fl_plan plan;
 } stage;
 
+/* Layers are sized in the middle of an insert, so a search of the exact model is too slow. With a
+ * key and a bit to spare, the textbook size meets the rate even for one key. */
+static fl_status size_standard(fl_plan *plan, fl_error *error) {
+    plan->variant = &fl_standard_variant;
+    const fl_status status = fl_require_target(plan, NULL, error);
+    if (status != FL_OK) {
+        return status;
+    }
+    const double rate = plan->target_fpr - fl_hash_floor(plan->capacity);
+    const double probes = fmax(1, floor(-log2(rate)));
+    const double bits = 1 - probes * ((double)plan->capacity + 1) / log1p(-pow(rate, 1 / probes));
+    plan->params[FL_BLOOM_PROBES].integer = (uint64_t)probes;
+    plan->params[FL_BLOOM_CELLS].integer = fl_round_up((uint64_t)ceil(bits), 64);
+    plan->bytes = plan->params[FL_BLOOM_CELLS].integer / 8;
+    return FL_OK;
+}
+
+/* Searches the sizes from the standard layer's to a quarter more, in one layout. */
+static bool size_blocked(fl_plan *plan, uint64_t standard_bits) {
+    /* Each serves the rates above its own, where a full search would choose it. */
+    static const struct {
+        double rate;
+        uint64_t block, probes;
+    } layouts[] = {{0.0155, 256, 4}, {5e-3, 256, 8}, {1.8e-4, 512, 8}, {0, 512, 16}};
+    size_t chosen = 0;
+    while (plan->target_fpr < layouts[chosen].rate) {
+        chosen++;
+    }
+    const uint64_t block = layouts[chosen].block;
+    plan->variant = &fl_blocked_variant;
+    plan->params[FL_BLOCKED_BLOCK].integer = block;
+    plan->params[FL_BLOCKED_PROBES].integer = layouts[chosen].probes;
+    const uint64_t most = standard_bits + standard_bits / 4;
+    if (fl_round_up(standard_bits, block) > most ||
+        !fl_size_to_target(plan, FL_BLOCKED_BITS, block, (double)standard_bits, most)) {
+        return false;
+    }
+    plan->bytes = plan->params[FL_BLOCKED_BITS].integer / 8;
+    return true;
+}
+
 /* A blocked layer costs one cache miss, so it is used unless it is a quarter larger. A key that
  * tests present is not counted, so the layer is sized for those as well. */
 static fl_status size_layer(const fl_plan *whole, double rate, stage *layer, fl_error *error) {
-    const fl_plan asked = {.capacity = (uint64_t)ceil((double)layer->keys / (1 - rate)),
-                           .target_fpr = rate,
-                           .seed = whole->seed,
-                           .keys = FL_KEYS_HASHED};
-    fl_plan blocked = asked;
-    blocked.variant = &fl_blocked_variant;
-    layer->plan = asked;
-    layer->plan.variant = &fl_standard_variant;
-    const fl_status status = fl_finish_plan(&layer->plan, error);
-    if (status == FL_OK && fl_finish_plan(&blocked, NULL) == FL_OK &&
-        blocked.bytes <= layer->plan.bytes + layer->plan.bytes / 4) {
+    fl_plan blocked = {.capacity = (uint64_t)ceil((double)layer->keys / (1 - rate)),
+                       .target_fpr = rate,
+                       .seed = whole->seed,
+                       .keys = FL_KEYS_HASHED};
+    layer->plan = blocked;
+    const fl_status status = size_standard(&layer->plan, error);
+    if (status == FL_OK && size_blocked(&blocked, layer->plan.bytes * 8)) {
         layer->plan = blocked;
     }
     return status;
@@ -86,21 +123,38 @@ static fl_status plan_layer(const fl_plan *whole, stage *layer, fl_error *error)
     return status;
 }
 
+/* The keys that a layer has been offered when it is full. Those that it takes for present use up no
+ * room, yet leave it just as if they had been inserted. Their share is its mean rate while it
+ * fills, here by Simpson's rule. */
+static double offered_when_full(const stage *layer) {
+    static const double weights[] = {1, 4, 2, 4, 1};
+    double offered = (double)layer->keys;
+    for (int round = 0; round < 2; round++) {
+        double mean_rate = 0;
+        for (size_t i = 1; i < FL_LENGTH(weights); i++) {
+            const uint64_t keys = (uint64_t)llround(offered * (double)i / 4);
+            mean_rate += weights[i] / 12 * fl_plan_fpr(&layer->plan, keys);
+        }
+        offered = (double)layer->keys / (1 - mean_rate);
+    }
+    return offered;
+}
+
 /* Walks the layers that `keys` keys fill, giving their bytes and their joint rate. */
 static double walk_layers(const fl_plan *plan, uint64_t keys, uint64_t *bytes) {
     double rate = 0;
+    double left = (double)keys;
     *bytes = 0;
     for (stage layer = {0}; plan_layer(plan, &layer, NULL) == FL_OK; layer.index++) {
-        /* Keys that an earlier layer or this one takes for present do not use up its room. */
-        const double offered = (double)keys * (1 - rate);
-        const uint64_t held = (uint64_t)fmin(ceil(offered), (double)layer.keys);
-        const double used = (double)layer.keys / (1 - rate);
-        rate = fl_either(rate, fl_plan_fpr(&layer.plan, held));
+        const double passed_on = 1 - rate; /* the share of keys that no earlier layer has */
+        const double offered = left * passed_on;
+        const double most = offered <= (double)layer.keys ? offered : offered_when_full(&layer);
+        rate = fl_either(rate, fl_plan_fpr(&layer.plan, (uint64_t)llround(fmin(offered, most))));
         layer.bytes_before = *bytes += layer.plan.bytes;
-        if ((double)keys <= used || layer.is_last) {
+        if (offered <= most || layer.is_last) {
             break;
         }
-        keys -= (uint64_t)used;
+        left -= most / passed_on;
     }
     return rate;
 }
