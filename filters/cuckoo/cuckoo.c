@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "cuckoo/coverage.h"
 
 enum { LEAST_WIDTH = 4, NARROW_WIDTH = 16, MOST_WIDTH = 32 };
 
@@ -178,7 +179,10 @@ static void stats(const void *state, fl_stats *out) {
     out->fill = (double)stored / (double)(cuckoo->table.range * FL_CUCKOO_SLOTS);
     out->estimated_keys = (double)(stored + cuckoo->stash->count);
     out->estimate_error = 0;
-    out->expected_fpr = model(cuckoo->table.plan, stored + cuckoo->stash->count);
+    const uint64_t covered = FL_PICK_KERNEL(fl_cuckoo_coverage, fl_table_isa(cuckoo))(cuckoo);
+    out->expected_fpr =
+        fmax((double)covered / (double)cuckoo->table.range / (double)cuckoo->largest,
+             fl_hash_floor(covered / 2));
 }
 
 static uint64_t count(const void *state, uint64_t hash) {
