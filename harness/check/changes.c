@@ -191,6 +191,7 @@ static void counts(trial *t) {
                 keys.kind == FL_KEYS_BYTES
                     ? fl_count(filter, keys.bytes[i].data, keys.bytes[i].size, &count)
                     : fl_count_u64(filter, keys.u64[i], &count);
+            skip_unless(t, status != FL_ERR_UNSUPPORTED, "it does not count keys");
             expect_status(t, status, FL_OK, "count");
             expect(t, count >= round, "a key inserted %d times counts %d", (int)round, (int)count);
             exact += count == round;

@@ -76,7 +76,17 @@ static void destroy_filter(void *filter) {
     fl_destroy(filter);
 }
 
+static uint32_t capabilities_of(const trial *t) {
+    fl_config config = t->config;
+    config.capacity = USUAL_KEYS;
+    config.fpr = USUAL_FPR;
+    fl_plan plan;
+    return fl_make_plan(&config, &plan, NULL) == FL_OK ? fl_plan_capabilities(&plan)
+                                                       : t->variant->capabilities;
+}
+
 static void attempt(trial *t, const check *which) {
+    t->capabilities = capabilities_of(t);
     if (setjmp(t->end) == 0) {
         which->run(t);
     }

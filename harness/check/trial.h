@@ -10,7 +10,8 @@
 
 struct trial {
     const fl_variant *variant;
-    fl_config config; /* for the filters made from now on; a check may change it */
+    uint32_t capabilities; /* with the subject's parameters */
+    fl_config config;      /* for the filters made from now on; a check may change it */
     size_t large_batch;
     const char *unseeded_filter;
     GPtrArray *filters, *memory;
@@ -39,7 +40,7 @@ void expect_status(trial *t, fl_status got, fl_status wanted, const char *call);
 void skip_unless(trial *t, bool condition, const char *reason);
 
 static inline bool claims(const trial *t, uint32_t capabilities) {
-    return (t->variant->capabilities & capabilities) != 0;
+    return (t->capabilities & capabilities) != 0;
 }
 
 /* Skips the check if the variant lacks this capability. */
