@@ -12,6 +12,8 @@ TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/obj/%.o)
 TEST_WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 
 DEBS_test += $(COMMAND_DEBS) $(CHART_DEBS) libcriterion-dev wamerican-insane
+DEBS_test-golden += $(LIBRARY_DEBS)
+DEBS_renew-golden += $(LIBRARY_DEBS)
 
 # Criterion's assertions are slow to optimise.
 $(TEST_OBJECTS): $(BUILD)/obj/%.o: %.c
@@ -30,12 +32,21 @@ $(GOLDEN_OBJECTS): $(BUILD)/obj/%.o: %.c
 $(BUILD)/golden: $(GOLDEN_OBJECTS) $(BUILD)/libfilterlab.a
 	$(CC) $(BASE_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
 
-.PHONY: test test-golden
-test-golden: $(BUILD)/golden
-	$(EMULATOR) $< >$(BUILD)/digests.txt
-	diff -u tests/golden/digests.txt $(BUILD)/digests.txt
+$(BUILD)/digests.txt: $(BUILD)/golden
+	$(EMULATOR) $< >$@
 
-test: $(BUILD)/tests lib $(if $(GOLDEN_SOURCES),test-golden)
+.PHONY: test test-more test-golden renew-golden
+test-golden: $(BUILD)/digests.txt
+	@diff -u tests/golden/digests.txt $< || \
+	    { echo "If these filters were meant to change, run make renew-golden." >&2; exit 1; }
+
+# A changed line means that filters stored earlier may no longer answer correctly.
+renew-golden: $(BUILD)/digests.txt
+	cp $< tests/golden/digests.txt
+
+# Any fragment may give test-more a prerequisite. It is left out when TEST_FLAGS picks tests.
+test-more: test-golden
+test: $(BUILD)/tests lib $(if $(TEST_FLAGS),,test-more)
 	$(BUILD)/tests $(TEST_FLAGS)
 
 -include $(TEST_OBJECTS:.o=.d) $(GOLDEN_OBJECTS:.o=.d)
