@@ -3,7 +3,7 @@
 #include "core/pipeline.h"
 #include "fuse/fuse.h"
 
-enum { LAG = 2 * FL_GROUP, RING = 4 };
+enum { LAG = 2 * FL_GROUP, RING = 4, KEYS_AHEAD = 8 * FL_GROUP };
 
 typedef struct group {
     _Alignas(FL_CACHE_LINE) uint64_t fingerprint[FL_GROUP];
@@ -62,9 +62,10 @@ FL_INLINE void locate_group(const fl_fuse *fuse, unsigned arity, fl_fuse_layout 
     fl_through_memory(located);
 }
 
-FL_INLINE void prefetch_group(const fl_fuse *fuse, unsigned arity, const group *located) {
+FL_INLINE void prefetch_cells(const fl_fuse *fuse, unsigned arity, const group *located,
+                              size_t first, size_t count) {
 #pragma GCC unroll 16
-    for (size_t i = 0; i < FL_GROUP; i++) {
+    for (size_t i = first; i < first + count; i++) {
 #pragma GCC unroll 4
         for (unsigned step = 0; step < arity; step++) {
             fl_prefetch(fuse->table.data + located->byte[step][i]);
@@ -72,25 +73,22 @@ FL_INLINE void prefetch_group(const fl_fuse *fuse, unsigned arity, const group *
     }
 }
 
-FL_INLINE void probe_packed(const fl_fuse *fuse, unsigned arity, const group *located,
-                            uint8_t *restrict found) {
+FL_INLINE void probe_packed(const fl_fuse *fuse, unsigned arity, const group *located, size_t i,
+                            uint8_t *found) {
+    fl_lanes difference = fl_load_lanes(located->fingerprint + i);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < FL_GROUP; i += FL_LANES) {
-        fl_lanes difference = fl_load_lanes(located->fingerprint + i);
-#pragma GCC unroll 4
-        for (unsigned step = 0; step < arity; step++) {
-            difference ^= fl_gather(fuse->table.data, located->byte[step] + i) >>
-                          fl_load_lanes(located->shift[step] + i);
-        }
-        /* Taking 1 borrows from the top bit only if no bit differs. */
-        fl_store_nonzero(found + i, ((difference & fuse->fingerprint_mask) - 1) >> 63);
+    for (unsigned step = 0; step < arity; step++) {
+        difference ^= fl_gather(fuse->table.data, located->byte[step] + i) >>
+                      fl_load_lanes(located->shift[step] + i);
     }
+    /* Taking 1 borrows from the top bit only if no bit differs. */
+    fl_store_nonzero(found + i, ((difference & fuse->fingerprint_mask) - 1) >> 63);
 }
 
 FL_INLINE void probe_whole(const fl_fuse *fuse, unsigned arity, fl_fuse_layout layout,
-                           const group *located, uint8_t *restrict found) {
-#pragma GCC unroll 16
-    for (size_t i = 0; i < FL_GROUP; i++) {
+                           const group *located, size_t first, uint8_t *found) {
+#pragma GCC unroll 4
+    for (size_t i = first; i < first + FL_LANES; i++) {
         uint64_t difference = located->fingerprint[i];
 #pragma GCC unroll 4
         for (unsigned step = 0; step < arity; step++) {
@@ -101,6 +99,30 @@ FL_INLINE void probe_whole(const fl_fuse *fuse, unsigned arity, fl_fuse_layout l
     }
 }
 
+/* Prefetches for the group `ahead`, if any, between the probes: in one burst they would stall. */
+FL_INLINE void probe_group(const fl_fuse *fuse, unsigned arity, fl_fuse_layout layout,
+                           const group *due, const group *ahead, uint8_t *found) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < FL_GROUP; i += FL_LANES) {
+        if (ahead) {
+            prefetch_cells(fuse, arity, ahead, i, FL_LANES);
+        }
+        if (layout == FL_FUSE_PACKED) {
+            probe_packed(fuse, arity, due, i, found);
+        } else {
+            probe_whole(fuse, arity, layout, due, i, found);
+        }
+    }
+}
+
+/* The table's misses crowd out the processor's own prefetching of the keys. */
+FL_INLINE void prefetch_keys(const fl_batch *keys, size_t first) {
+    if (first + FL_GROUP <= keys->count && keys->kind != FL_KEYS_BYTES) {
+        fl_prefetch(keys->u64 + first);
+        fl_prefetch(keys->u64 + first + FL_GROUP / 2);
+    }
+}
+
 FL_INLINE fl_status query_batch(fl_fuse fuse, unsigned arity, fl_fuse_layout layout, fl_batch keys,
                                 uint8_t *found) {
     const size_t whole = keys.count - keys.count % FL_GROUP;
@@ -108,20 +130,22 @@ FL_INLINE fl_status query_batch(fl_fuse fuse, unsigned arity, fl_fuse_layout lay
     uint64_t hashes[FL_GROUP];
     group ring[RING];
     for (size_t at = 0; at < whole + lag; at += FL_GROUP) {
+        group *ahead = &ring[at / FL_GROUP % RING];
+        const group *due = &ring[(at - lag) / FL_GROUP % RING];
+        const bool far = at < whole && fl_table_is_far(&fuse.table);
+        if (far) {
+            prefetch_keys(&keys, at + KEYS_AHEAD);
+        }
         if (at < whole) {
             fl_hash_keys(&keys, at, FL_GROUP, fuse.table.salt, hashes);
-            locate_group(&fuse, arity, layout, hashes, &ring[at / FL_GROUP % RING]);
-            if (fl_table_is_far(&fuse.table)) {
-                prefetch_group(&fuse, arity, &ring[at / FL_GROUP % RING]);
-            }
+            locate_group(&fuse, arity, layout, hashes, ahead);
         }
-        if (at >= lag) {
-            const group *due = &ring[(at - lag) / FL_GROUP % RING];
-            if (layout == FL_FUSE_PACKED) {
-                probe_packed(&fuse, arity, due, found + at - lag);
-            } else {
-                probe_whole(&fuse, arity, layout, due, found + at - lag);
-            }
+        if (at >= lag && far) {
+            probe_group(&fuse, arity, layout, due, ahead, found + at - lag);
+        } else if (at >= lag) {
+            probe_group(&fuse, arity, layout, due, NULL, found + at - lag);
+        } else if (far) {
+            prefetch_cells(&fuse, arity, ahead, 0, FL_GROUP);
         }
     }
     if (whole < keys.count) {
