@@ -12,15 +12,27 @@ static __attribute__((noinline)) fl_status search_integer(const fl_exact *set, u
     return find(set, (fl_exact_key){.hash = hash}, holds_integer).bucket ? FL_PRESENT : FL_ABSENT;
 }
 
-/* The first slot with the key's tag nearly always settles it, with no branch on the answer. */
-FL_INLINE fl_status query_integer(fl_exact *set, fl_exact_key key) {
-    const fl_exact_bucket *bucket = home_bucket(set, key.hash);
-    const uint64_t slots = tagged(bucket, tag_of(key.hash));
-    const uint64_t found = (slots != 0) & holds_integer(set, bucket->words[first_slot(slots)], key);
-    if (FL_UNLIKELY(((slots & (slots - 1)) | bucket->passed) & (found - 1))) {
-        return search_integer(set, key.hash);
+typedef struct glance {
+    bool found, is_open; /* an open question needs a search */
+} glance;
+
+/* What the first slot with the key's tag tells, without a branch. It settles most integers, and
+ * most absent strings. */
+FL_INLINE glance glance_at(const fl_exact *set, uint64_t hash, bool strings) {
+    const fl_exact_bucket *bucket = home_bucket(set, hash);
+    const uint64_t slots = tagged(bucket, tag_of(hash));
+    if (strings) {
+        return (glance){.is_open = (slots | bucket->passed) != 0};
     }
-    return (fl_status)found;
+    const uint64_t word = bucket->words[first_slot(slots)];
+    const uint64_t found = (slots != 0) & holds_integer(set, word, (fl_exact_key){.hash = hash});
+    return (glance){.found = found,
+                    .is_open = (((slots & (slots - 1)) | bucket->passed) & (found - 1)) != 0};
+}
+
+FL_INLINE fl_status query_integer(fl_exact *set, fl_exact_key key) {
+    const glance first = glance_at(set, key.hash, false);
+    return FL_UNLIKELY(first.is_open) ? search_integer(set, key.hash) : (fl_status)first.found;
 }
 
 FL_INLINE fl_status query_string(fl_exact *set, fl_exact_key key) {
@@ -45,7 +57,22 @@ FL_INLINE fl_status add_new_string(fl_exact *set, fl_exact_key key) {
     return FL_OK;
 }
 
-FL_INLINE fl_status insert_integer(fl_exact *set, fl_exact_key key) {
+/* Adds the key if its home bucket shows that it is new and has room for it. The rarer cases are in
+ * functions of their own, so that this one saves no registers. */
+FL_INLINE bool add_at_home(fl_exact *set, uint64_t hash) {
+    fl_exact_bucket *bucket = home_bucket(set, hash);
+    const uint64_t empty = tagged(bucket, 0);
+    if (FL_UNLIKELY(!empty || tagged(bucket, tag_of(hash)) || bucket->passed ||
+                    !has_room(set, 1, 0))) {
+        return false;
+    }
+    set->header.keys++;
+    occupy(set, (slot){.bucket = bucket, .index = first_slot(empty)}, hash, hash & KEY_BITS);
+    return true;
+}
+
+static __attribute__((noinline)) fl_status insert_anywhere(fl_exact *set, uint64_t hash) {
+    const fl_exact_key key = {.hash = hash};
     const slot at = find_digit(set, key.hash, 0);
     if (!at.bucket) {
         return add_new_integer(set, key);
@@ -55,6 +82,10 @@ FL_INLINE fl_status insert_integer(fl_exact *set, fl_exact_key key) {
     }
     *word_of(at) += DIGIT_ONE;
     return FL_OK;
+}
+
+FL_INLINE fl_status insert_integer(fl_exact *set, fl_exact_key key) {
+    return add_at_home(set, key.hash) ? FL_OK : insert_anywhere(set, key.hash);
 }
 
 FL_INLINE fl_status insert_string(fl_exact *set, fl_exact_key key) {
@@ -85,8 +116,8 @@ FL_INLINE fl_status after_removal(fl_exact *set, fl_status status) {
     return status;
 }
 
-FL_INLINE fl_status remove_integer(fl_exact *set, fl_exact_key key) {
-    const slot at = find_digit(set, key.hash, 0);
+static __attribute__((noinline)) fl_status remove_anywhere(fl_exact *set, uint64_t hash) {
+    const slot at = find_digit(set, hash, 0);
     if (!at.bucket) {
         return FL_ERR_NOT_FOUND;
     }
@@ -95,12 +126,28 @@ FL_INLINE fl_status remove_integer(fl_exact *set, fl_exact_key key) {
         return FL_OK;
     }
     /* Only where there are more slots than keys can this key have another digit. */
-    if (set->header.slots != set->header.keys && find_digit(set, key.hash, 1).bucket) {
-        return after_removal(set, fl_exact_remove_integer(set, key.hash));
+    if (set->header.slots != set->header.keys && find_digit(set, hash, 1).bucket) {
+        return after_removal(set, fl_exact_remove_integer(set, hash));
+    }
+    set->header.keys--;
+    empty_slot(set, hash, at);
+    return after_removal(set, FL_OK);
+}
+
+/* Most keys are in their home bucket, inserted once, in a set that is not about to shrink. */
+FL_INLINE fl_status remove_integer(fl_exact *set, fl_exact_key key) {
+    fl_exact_bucket *bucket = home_bucket(set, key.hash);
+    const uint64_t slots = tagged(bucket, tag_of(key.hash));
+    const slot at = {.bucket = bucket, .index = first_slot(slots)};
+    if (FL_UNLIKELY(
+            !slots || *word_of(at) != (key.hash & KEY_BITS) ||
+            set->header.slots != set->header.keys ||
+            (set->table.range > set->least_buckets && set->header.slots <= set->table.range))) {
+        return remove_anywhere(set, key.hash);
     }
     set->header.keys--;
     empty_slot(set, key.hash, at);
-    return after_removal(set, FL_OK);
+    return FL_OK;
 }
 
 FL_INLINE fl_status remove_string(fl_exact *set, fl_exact_key key) {
@@ -138,10 +185,17 @@ FL_INLINE void look_ahead(const fl_exact *set, uint64_t hash, bool strings, bool
     fl_prefetch((const void *)next);
 }
 
+/* Every string has a record to fetch, but only one integer in ten has a second bucket. */
+FL_INLINE bool pays_to_look_ahead(const fl_exact *set, bool strings) {
+    return set->table.bytes + set->room > (uint64_t)(strings ? 4 : 16) << 20;
+}
+
 typedef struct stages {
     step_fn *step;
-    bool strings, is_query, inserts;
+    bool strings, inserts;
 } stages;
+
+enum { GROUP = 64, RING = 4 * GROUP };
 
 FL_INLINE void start_keys(const fl_exact *set, const fl_batch *keys, size_t first, size_t count,
                           uint64_t *hashes) {
@@ -152,15 +206,18 @@ FL_INLINE void start_keys(const fl_exact *set, const fl_batch *keys, size_t firs
     }
 }
 
+FL_INLINE fl_exact_key key_at(fl_batch keys, size_t i, uint64_t hash, bool strings) {
+    const fl_key bytes = strings ? keys.bytes[i] : (fl_key){0};
+    return (fl_exact_key){.hash = hash, .data = bytes.data, .size = bytes.size};
+}
+
 FL_INLINE fl_status finish_keys(fl_exact *set, fl_batch keys, const uint64_t *hashes, stages how,
                                 uint8_t *restrict results) {
     fl_status failure = FL_OK;
     for (size_t i = 0; i < keys.count; i++) {
-        const fl_key bytes = how.strings ? keys.bytes[i] : (fl_key){0};
-        const fl_status status = how.step(
-            set, (fl_exact_key){.hash = hashes[i], .data = bytes.data, .size = bytes.size});
-        results[i] = how.is_query ? (uint8_t)status : status == FL_OK;
-        if (!how.is_query && FL_UNLIKELY(status < 0)) {
+        const fl_status status = how.step(set, key_at(keys, i, hashes[i], how.strings));
+        results[i] = status == FL_OK;
+        if (FL_UNLIKELY(status < 0)) {
             failure = status;
         }
     }
@@ -168,8 +225,8 @@ FL_INLINE fl_status finish_keys(fl_exact *set, fl_batch keys, const uint64_t *ha
 }
 
 /* Only hashes pass from stage to stage, so a step may move the table. */
-FL_INLINE fl_status run_batch(fl_exact *set, const fl_batch *batch, uint8_t *results, stages how) {
-    enum { GROUP = 32, RING = 4 * GROUP, NEAR_BYTES = 1 << 20 };
+FL_INLINE fl_status change_keys(fl_exact *set, const fl_batch *batch, uint8_t *results,
+                                stages how) {
     fl_batch keys = *batch;
     keys.kind = how.strings ? FL_KEYS_BYTES : FL_KEYS_U64;
     uint64_t ring[RING];
@@ -179,7 +236,7 @@ FL_INLINE fl_status run_batch(fl_exact *set, const fl_batch *batch, uint8_t *res
         if (at < keys.count) {
             start_keys(set, &keys, at, (size_t)fl_min(GROUP, keys.count - at), ring + at % RING);
         }
-        if (at >= GROUP && set->table.bytes + set->room > NEAR_BYTES) {
+        if (at >= GROUP && pays_to_look_ahead(set, how.strings)) {
             for (size_t i = at - GROUP; i < fl_min(at, keys.count); i++) {
                 look_ahead(set, ring[i % RING], how.strings, how.inserts);
             }
@@ -195,7 +252,56 @@ FL_INLINE fl_status run_batch(fl_exact *set, const fl_batch *batch, uint8_t *res
     return failure;
 }
 
-#define DEFINE_CALL(operation, ...)                                                                \
+/* Answers what a glance can. Returns a bit for each key that is left open. */
+FL_INLINE uint64_t sift_keys(const fl_exact *set, const uint64_t *hashes, size_t count,
+                             bool strings, uint8_t *restrict found) {
+    uint64_t open = 0;
+    for (size_t i = count; i-- > 0;) {
+        const glance first = glance_at(set, hashes[i], strings);
+        found[i] = first.found;
+        open = 2 * open + first.is_open;
+    }
+    for (uint64_t rest = fl_table_is_far(&set->table) ? open : 0; rest; rest &= rest - 1) {
+        look_ahead(set, hashes[__builtin_ctzll(rest)], strings, false);
+    }
+    return open;
+}
+
+/* Searches only for the open keys, so no branch guesses at a key's answer. */
+FL_INLINE void query_keys(const fl_exact *state, const fl_batch *batch, uint8_t *found,
+                          bool strings) {
+    const fl_exact set = *state;
+    fl_batch keys = *batch;
+    keys.kind = strings ? FL_KEYS_BYTES : FL_KEYS_U64;
+    uint64_t ring[RING];
+    uint64_t open = 0;
+    for (size_t at = 0; at < keys.count + 2 * GROUP; at += GROUP) {
+        if (at < keys.count) {
+            start_keys(&set, &keys, at, (size_t)fl_min(GROUP, keys.count - at), ring + at % RING);
+        }
+        for (; open; open &= open - 1) {
+            const size_t i = at - 2 * GROUP + (size_t)__builtin_ctzll(open);
+            const fl_exact_key key = key_at(keys, i, ring[i % RING], strings);
+            found[i] = find(&set, key, strings ? holds_string : holds_integer).bucket != NULL;
+        }
+        if (at >= GROUP && at - GROUP < keys.count) {
+            const size_t due = at - GROUP;
+            open = sift_keys(&set, ring + due % RING, (size_t)fl_min(GROUP, keys.count - due),
+                             strings, found + due);
+        }
+    }
+}
+
+static fl_status query_batch(void *state, const fl_batch *keys, uint8_t *found) {
+    if (keys->kind == FL_KEYS_BYTES) {
+        query_keys(state, keys, found, true);
+    } else {
+        query_keys(state, keys, found, false);
+    }
+    return FL_OK;
+}
+
+#define DEFINE_SINGLES(operation)                                                                  \
     static fl_status operation##_u64(void *state, uint64_t key) {                                  \
         const uint64_t hash = fl_hash_integer(key, ((fl_table *)state)->salt);                     \
         return operation##_integer(state, (fl_exact_key){.hash = hash});                           \
@@ -203,20 +309,24 @@ FL_INLINE fl_status run_batch(fl_exact *set, const fl_batch *batch, uint8_t *res
     static fl_status operation##_bytes(void *state, const void *key, size_t size) {                \
         const uint64_t hash = fl_hash_string(key, size, ((fl_table *)state)->salt);                \
         return operation##_string(state, (fl_exact_key){.hash = hash, .data = key, .size = size}); \
-    }                                                                                              \
-    static fl_status operation##_batch(void *state, const fl_batch *keys, uint8_t *results) {      \
-        if (keys->kind == FL_KEYS_BYTES) {                                                         \
-            return run_batch(state, keys, results,                                                 \
-                             (stages){.step = operation##_string, .strings = true, __VA_ARGS__});  \
-        }                                                                                          \
-        return run_batch(state, keys, results,                                                     \
-                         (stages){.step = operation##_integer, __VA_ARGS__});                      \
     }
 
-DEFINE_CALL(query, .is_query = true)
-DEFINE_CALL(insert, .inserts = true)
-DEFINE_CALL(insert_if_absent, .inserts = true)
-DEFINE_CALL(remove, .inserts = false)
+#define DEFINE_CHANGE(operation, ...)                                                              \
+    DEFINE_SINGLES(operation)                                                                      \
+    static fl_status operation##_batch(void *state, const fl_batch *keys, uint8_t *results) {      \
+        if (keys->kind == FL_KEYS_BYTES) {                                                         \
+            return change_keys(                                                                    \
+                state, keys, results,                                                              \
+                (stages){.step = operation##_string, .strings = true, __VA_ARGS__});               \
+        }                                                                                          \
+        return change_keys(state, keys, results,                                                   \
+                           (stages){.step = operation##_integer, __VA_ARGS__});                    \
+    }
+
+DEFINE_SINGLES(query)
+DEFINE_CHANGE(insert, .inserts = true)
+DEFINE_CHANGE(insert_if_absent, .inserts = true)
+DEFINE_CHANGE(remove, .inserts = false)
 
 /* Keys that are the caller's hashes are integers like any others. A hash function of the caller's
  * would hide the keys from the set, so without `hashed` it is refused. */
