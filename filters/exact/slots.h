@@ -146,12 +146,6 @@ FL_INLINE slot find_digit(const fl_exact *set, uint64_t hash, size_t level) {
     return find(set, (fl_exact_key){.hash = hash, .size = level}, holds_digit);
 }
 
-FL_INLINE void occupy(fl_exact *set, slot at, uint64_t hash, uint64_t word) {
-    set->header.slots++;
-    *word_of(at) = word;
-    at.bucket->tags[at.index] = tag_of(hash);
-}
-
 /* The table must have a free slot. */
 FL_INLINE void fill_slot(fl_exact *set, uint64_t hash, uint64_t word) {
     fl_exact_bucket *bucket = home_bucket(set, hash);
@@ -159,7 +153,10 @@ FL_INLINE void fill_slot(fl_exact *set, uint64_t hash, uint64_t word) {
         bucket->passed = (uint8_t)(bucket->passed + (bucket->passed < UINT8_MAX));
         bucket = next_bucket(set, hash, bucket, steps);
     }
-    occupy(set, (slot){.bucket = bucket, .index = first_slot(tagged(bucket, 0))}, hash, word);
+    const size_t index = (size_t)__builtin_ctzll(tagged(bucket, 0)) / 8;
+    set->header.slots++;
+    bucket->words[index] = word;
+    bucket->tags[index] = tag_of(hash);
 }
 
 FL_INLINE void empty_slot(fl_exact *set, uint64_t hash, slot at) {

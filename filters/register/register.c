@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/shared.h"
 
 /* This already takes 170 bits a key. */
 #define LEAST_TARGET 1e-6
@@ -114,7 +115,11 @@ static fl_status create(const fl_plan *plan, const fl_context *context, void **s
 }
 
 static void bind(const void *state, fl_ops *ops) {
-    FL_PICK_KERNEL(fl_register_bind, fl_table_isa(state))(state, ops);
+    if (fl_table_is_shared(state)) {
+        FL_PICK_KERNEL(fl_register_bind_shared, fl_table_isa(state))(state, ops);
+    } else {
+        FL_PICK_KERNEL(fl_register_bind, fl_table_isa(state))(state, ops);
+    }
 }
 
 static void stats(const void *state, fl_stats *out) {
@@ -127,8 +132,9 @@ static void stats(const void *state, fl_stats *out) {
     uint64_t set = 0;
     double rate = 0;
     for (uint64_t at = 0; at < table->bytes; at += 8) {
-        const unsigned low = fl_popcount(fl_load32(table->data + at));
-        const unsigned high = fl_popcount(fl_load32(table->data + at + 4));
+        const uint64_t word = fl_shared_word(table->data + at);
+        const unsigned low = fl_popcount(word & UINT32_MAX);
+        const unsigned high = fl_popcount(word >> HALF_BITS);
         set += low + high;
         rate += matching[low] * matching[high];
     }
@@ -154,7 +160,7 @@ static void locate(const void *state, uint64_t hash, fl_positions *positions) {
 
 const fl_variant fl_register_variant = {
     .abi = FL_ABI_VERSION,
-    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE,
+    .capabilities = FL_CAP_INSERT | FL_CAP_MERGE | FL_CAP_CONCURRENT,
     .name = "register",
     .summary = "a Bloom filter with one 64-bit word a key: the least work, for more space",
     .params = params,

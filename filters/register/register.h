@@ -6,6 +6,7 @@
 extern const fl_variant fl_register_variant;
 
 FL_DECLARE_KERNELS(fl_bind_kernel, fl_register_bind);
+FL_DECLARE_KERNELS(fl_bind_kernel, fl_register_bind_shared);
 
 enum { FL_REGISTER_BITS, FL_REGISTER_PROBES };
 
