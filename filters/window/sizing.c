@@ -30,25 +30,38 @@ double fl_window_slice_rate(const fl_plan *plan, double keys) {
 }
 
 /* The rate of `count` slices that hold `keys` each. */
-static double slices_rate(const fl_plan *plan, uint64_t count, uint64_t keys) {
-    return count ? -expm1((double)count * log1p(-fl_window_slice_rate(plan, (double)keys))) : 0;
+static double slices_rate(const fl_plan *plan, uint64_t count, double keys) {
+    return count ? -expm1((double)count * log1p(-fl_window_slice_rate(plan, keys))) : 0;
 }
 
 /* The rate of `keys` spread as evenly as can be over `count` slices. */
 static double spread_rate(const fl_plan *plan, uint64_t count, uint64_t keys) {
     const uint64_t fuller = keys % count;
-    return fl_either(slices_rate(plan, fuller, keys / count + 1),
-                     slices_rate(plan, count - fuller, keys / count));
+    const uint64_t least = keys / count;
+    return fl_either(slices_rate(plan, fuller, (double)least + 1),
+                     slices_rate(plan, count - fuller, (double)least));
+}
+
+/* Keys that come at random times fill some slices more than others, which can treble the rate of a
+ * small window. A slice's rate grows at most as the k-th power of its keys, for k probes, and this
+ * bounds the k-th root of the mean of that power (Ahle, arXiv:2103.17027). */
+static double uneven_share(const fl_plan *plan, uint64_t keys) {
+    const double probes = 2 * (double)plan->params[FL_WINDOW_LINES].integer;
+    return keys ? probes / log1p(probes * (double)slices(plan) / (double)keys) : 0;
 }
 
 /* The rate when a slice ends, if every window has `keys`. */
 static double peak_rate(const fl_plan *plan, uint64_t keys) {
     const uint64_t oldest = fl_divide_up(keys, slices(plan));
-    return fl_either(fl_either(spread_rate(plan, slices(plan), keys), slices_rate(plan, 1, oldest)),
-                     fl_hash_floor(keys + oldest));
+    const double rate = plan->params[FL_WINDOW_DURATION].integer
+                            ? slices_rate(plan, slices(plan) + 1, uneven_share(plan, keys))
+                            : fl_either(spread_rate(plan, slices(plan), keys),
+                                        slices_rate(plan, 1, (double)oldest));
+    return fl_either(rate, fl_hash_floor(keys + oldest));
 }
 
-/* With a clock, `keys` arrive evenly in every window. Without, they are the inserts so far. */
+/* With a clock, `keys` arrive at random times in every window. Without, they are the inserts so
+ * far. */
 double fl_window_model(const fl_plan *plan, uint64_t keys) {
     if (plan->params[FL_WINDOW_DURATION].integer) {
         return peak_rate(plan, keys);
@@ -59,7 +72,7 @@ double fl_window_model(const fl_plan *plan, uint64_t keys) {
     const uint64_t ended = keys * slices(plan) / plan->capacity;
     const uint64_t in_ended = fl_divide_up(ended * plan->capacity, slices(plan));
     return fl_either(fl_either(ended ? spread_rate(plan, ended, in_ended) : 0,
-                               slices_rate(plan, 1, keys - in_ended)),
+                               slices_rate(plan, 1, (double)(keys - in_ended))),
                      fl_hash_floor(keys));
 }
 
@@ -73,9 +86,9 @@ static double try_lines(fl_plan *plan, uint64_t lines) {
         *bits = fl_round_up(*bits, step);
         return peak_rate(plan, plan->capacity);
     }
-    /* With a duration, the model gives the peak rate. */
+    static const fl_variant at_peak = {.model = peak_rate};
     fl_plan fullest = *plan;
-    fullest.params[FL_WINDOW_DURATION].integer = 1;
+    fullest.variant = &at_peak;
     if (!fl_size_to_target(&fullest, FL_WINDOW_BITS, step, (double)plan->capacity, FL_MAX_BITS)) {
         return INFINITY;
     }
