@@ -57,22 +57,7 @@ FL_INLINE fl_status add_new_string(fl_exact *set, fl_exact_key key) {
     return FL_OK;
 }
 
-/* Adds the key if its home bucket shows that it is new and has room for it. The rarer cases are in
- * functions of their own, so that this one saves no registers. */
-FL_INLINE bool add_at_home(fl_exact *set, uint64_t hash) {
-    fl_exact_bucket *bucket = home_bucket(set, hash);
-    const uint64_t empty = tagged(bucket, 0);
-    if (FL_UNLIKELY(!empty || tagged(bucket, tag_of(hash)) || bucket->passed ||
-                    !has_room(set, 1, 0))) {
-        return false;
-    }
-    set->header.keys++;
-    occupy(set, (slot){.bucket = bucket, .index = first_slot(empty)}, hash, hash & KEY_BITS);
-    return true;
-}
-
-static __attribute__((noinline)) fl_status insert_anywhere(fl_exact *set, uint64_t hash) {
-    const fl_exact_key key = {.hash = hash};
+FL_INLINE fl_status insert_integer(fl_exact *set, fl_exact_key key) {
     const slot at = find_digit(set, key.hash, 0);
     if (!at.bucket) {
         return add_new_integer(set, key);
@@ -82,10 +67,6 @@ static __attribute__((noinline)) fl_status insert_anywhere(fl_exact *set, uint64
     }
     *word_of(at) += DIGIT_ONE;
     return FL_OK;
-}
-
-FL_INLINE fl_status insert_integer(fl_exact *set, fl_exact_key key) {
-    return add_at_home(set, key.hash) ? FL_OK : insert_anywhere(set, key.hash);
 }
 
 FL_INLINE fl_status insert_string(fl_exact *set, fl_exact_key key) {
