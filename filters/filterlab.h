@@ -98,6 +98,10 @@ static inline fl_batch fl_batch_slice(fl_batch batch, size_t first, size_t count
     return batch;
 }
 
+/* The key without the spaces at its ends: ASCII white space and, in UTF-8, U+00A0, U+2000 to
+ * U+200B, U+202F and U+3000. */
+fl_key fl_trim(fl_key key);
+
 /* The hash that built-in variants give a key. */
 uint64_t fl_hash(const void *key, size_t size, uint64_t seed);
 uint64_t fl_hash_u64(uint64_t key, uint64_t seed);
@@ -150,7 +154,7 @@ typedef struct fl_config {
     uint64_t capacity;  /* distinct keys; for a growing filter, those before it first grows */
     double fpr;         /* target false-positive rate, between 0 and 1 */
     fl_key_kind keys;
-    bool trim; /* spaces at either end of a byte string are not part of the key */
+    bool trim; /* every call applies fl_trim to its byte strings */
     fl_isa isa;
     const fl_registry *registry;
     const fl_allocator *allocator;

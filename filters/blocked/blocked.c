@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 #include "core/shared.h"
 
 /* Bits come from 32 bits of the hash, so lower targets would need nearly empty blocks. */
@@ -161,4 +162,5 @@ const fl_variant fl_blocked_variant = {
     .stats = stats,
     .locate = locate,
     .section = fl_table_section,
+    .restore = fl_blocked_restore,
 };

@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 
 /* Lower targets would need nearly empty blocks. */
 #define LEAST_TARGET 1e-8
@@ -249,4 +250,5 @@ const fl_variant fl_blocked_counting_variant = {
     .count = count,
     .locate = locate,
     .section = fl_table_section,
+    .restore = fl_blocked_counting_restore,
 };

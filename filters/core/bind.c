@@ -9,6 +9,7 @@ enum { HASH_CHUNK = 1024 };
 static const fl_status wrong_kind = FL_ERR_KEY_KIND;
 static const fl_status unsupported = FL_ERR_UNSUPPORTED;
 static const fl_status immutable = FL_ERR_STATIC;
+static const fl_status read_only = FL_ERR_READ_ONLY;
 
 static fl_status refuse_bytes(void *self, const void *key, size_t size) {
     (void)key;
@@ -131,9 +132,12 @@ static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bo
                        .batch_self = call,
                        .filter = filter,
                        .own = own};
-    if (exists(&own)) {
+    const bool emulated = operation == FL_INSERT_IF_ABSENT && can_insert;
+    if (filter->read_only && operation != FL_QUERY && (exists(&own) || emulated)) {
+        bind_refusal(call, &read_only);
+    } else if (exists(&own)) {
         bind_own(call);
-    } else if (operation == FL_INSERT_IF_ABSENT && can_insert) {
+    } else if (emulated) {
         call->bytes = query_then_insert_bytes;
         call->u64 = query_then_insert_u64;
     } else {
@@ -145,6 +149,9 @@ static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bo
     } else {
         call->bytes = refuse_bytes;
         call->bytes_self = (void *)&wrong_kind;
+    }
+    if (filter->plan.trim) {
+        fl_bind_trimming(call);
     }
 }
 

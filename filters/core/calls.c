@@ -74,7 +74,9 @@ fl_status fl_remove_batch(fl_filter *filter, fl_batch keys, uint8_t *removed) {
 }
 
 uint64_t fl_key_hash(const fl_filter *filter, const void *key, size_t size) {
-    return (filter->context.hash ? filter->context.hash : fl_hash)(key, size, filter->plan.seed);
+    const fl_hash_fn hash = filter->context.hash ? filter->context.hash : fl_hash;
+    const fl_key trimmed = fl_trim_key(filter, key, size);
+    return hash(trimmed.data, trimmed.size, filter->plan.seed);
 }
 
 void fl_hash_with_callers(const fl_filter *filter, fl_batch keys, uint64_t *hashes) {

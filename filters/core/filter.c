@@ -6,13 +6,15 @@
 
 #include "core/bits.h"
 #include "core/spec.h"
+#include "core/traits.h"
 
-static fl_status make_context(const fl_config *config, fl_context *context, fl_error *error) {
+fl_status fl_make_context(const fl_config *config, fl_context *context, fl_error *error) {
     *context = (fl_context){
         .allocator = config->allocator ? *config->allocator : *fl_default_allocator(),
         .isa = config->isa == FL_ISA_AUTO ? fl_isa_best() : config->isa,
         .hash = config->hash,
         .clock = config->clock,
+        .concurrent = config->concurrent,
     };
     if (!fl_isa_available(context->isa)) {
         return fl_fail(error, FL_ERR_UNSUPPORTED, "this processor cannot run the %s kernels",
@@ -54,38 +56,79 @@ static fl_status build_static(fl_filter *filter, fl_batch keys) {
     return status;
 }
 
+static fl_status build_trimmed(fl_filter *filter, fl_batch keys) {
+    if (!fl_needs_trimming(filter, keys)) {
+        return build_static(filter, keys);
+    }
+    fl_key *trimmed = fl_allocate(&filter->context, keys.count * sizeof *trimmed);
+    const fl_status status =
+        trimmed ? build_static(filter, fl_trim_keys(keys, trimmed)) : FL_ERR_MEMORY;
+    fl_release(&filter->context, trimmed, keys.count * sizeof *trimmed);
+    return status;
+}
+
+static fl_filter *new_handle(const fl_plan *plan, const fl_context *context) {
+    fl_filter *made = fl_allocate(context, sizeof *made);
+    if (made) {
+        made->plan = *plan;
+        made->context = *context;
+    }
+    return made;
+}
+
+/* Binds a handle that has its state, or destroys it. */
+static fl_status hand_over(fl_filter *made, fl_status status, fl_filter **filter, fl_error *error) {
+    if (status == FL_OK) {
+        status = fl_bind_calls(made, error);
+    }
+    if (status == FL_OK) {
+        *filter = made;
+    } else {
+        fl_destroy(made);
+    }
+    return status;
+}
+
 fl_status fl_create_planned(const fl_plan *plan, const fl_context *context, const fl_batch *keys,
                             fl_filter **filter, fl_error *error) {
     const fl_variant *variant = plan->variant;
     *filter = NULL;
-    if (variant->build && !keys) {
+    if (fl_plan_is_static(plan) && !keys) {
         return fl_fail(error, FL_ERR_STATIC,
                        "%s is static: make it from all its keys with fl_build", variant->name);
     }
-    fl_filter *made = fl_allocate(context, sizeof *made);
+    fl_filter *made = new_handle(plan, context);
     if (!made) {
         return explain(plan, FL_ERR_MEMORY, error);
     }
-    made->plan = *plan;
-    made->context = *context;
     fl_status status =
         explain(plan, variant->create(&made->plan, &made->context, &made->state), error);
     if (status != FL_OK) {
         fl_release(context, made, sizeof *made);
         return status;
     }
-    if (variant->build) {
-        status = explain(plan, build_static(made, *keys), error);
+    if (keys && fl_plan_is_static(plan)) {
+        status = explain(plan, build_trimmed(made, *keys), error);
     }
-    if (status == FL_OK) {
-        status = fl_bind_calls(made, error);
+    return hand_over(made, status, filter, error);
+}
+
+fl_status fl_restore_planned(const fl_plan *plan, const fl_context *context,
+                             const fl_stored *stored, bool read_only, fl_filter **filter,
+                             fl_error *error) {
+    fl_error reason = {""};
+    fl_status status = FL_ERR_MEMORY;
+    fl_filter *made = new_handle(plan, context);
+    if (made) {
+        made->read_only = read_only;
+        status = plan->variant->restore(&made->plan, &made->context, stored, &made->state, &reason);
     }
     if (status != FL_OK) {
-        fl_destroy(made);
-        return status;
+        fl_release(context, made, sizeof *made);
+        return fl_fail(error, status, "%s",
+                       reason.message[0] ? reason.message : fl_status_text(status));
     }
-    *filter = made;
-    return FL_OK;
+    return hand_over(made, FL_OK, filter, error);
 }
 
 static fl_status create(const fl_config *config, const fl_batch *keys, fl_filter **filter,
@@ -95,7 +138,7 @@ static fl_status create(const fl_config *config, const fl_batch *keys, fl_filter
     *filter = NULL;
     fl_status status = fl_make_plan(config, &plan, error);
     if (status == FL_OK) {
-        status = make_context(config, &context, error);
+        status = fl_make_context(config, &context, error);
     }
     return status == FL_OK ? fl_create_planned(&plan, &context, keys, filter, error) : status;
 }
@@ -110,7 +153,7 @@ fl_status fl_build(const fl_config *config, fl_batch keys, fl_filter **filter, f
         sized.capacity = fl_max(keys.count, 1);
     }
     fl_status status = create(&sized, &keys, filter, error);
-    if (status != FL_OK || (*filter)->plan.variant->build) {
+    if (status != FL_OK || fl_plan_is_static(&(*filter)->plan)) {
         return status;
     }
     status = explain(&(*filter)->plan, fl_insert_batch(*filter, keys, NULL), error);
@@ -125,14 +168,20 @@ void fl_destroy(fl_filter *filter) {
     if (filter) {
         const fl_context context = filter->context;
         filter->plan.variant->destroy(filter->state);
+        if (filter->drop_file) {
+            filter->drop_file(&context);
+        }
         fl_release(&context, filter, sizeof *filter);
     }
 }
 
 fl_status fl_clear(fl_filter *filter) {
     const fl_variant *variant = filter->plan.variant;
-    if (!variant->clear) {
-        return variant->build ? FL_ERR_STATIC : FL_ERR_UNSUPPORTED;
+    if (fl_plan_is_static(&filter->plan)) {
+        return FL_ERR_STATIC;
+    }
+    if (!variant->clear || filter->read_only) {
+        return variant->clear ? FL_ERR_READ_ONLY : FL_ERR_UNSUPPORTED;
     }
     variant->clear(filter->state);
     return FL_OK;
@@ -156,8 +205,8 @@ static fl_status require_alike(const fl_filter *into, const fl_filter *from, fl_
         return fl_fail(error, FL_ERR_MISMATCH, "the seed differs: %" PRIu64 " and %" PRIu64,
                        a->seed, b->seed);
     }
-    for (size_t i = 0; i < a->variant->param_count; i++) {
-        const fl_param *param = &a->variant->params[i];
+    const fl_param *param;
+    for (size_t i = 0; (param = fl_plan_param(a, i)); i++) {
         const fl_value_text ours = fl_format_value(param, a->params[i]);
         const fl_value_text theirs = fl_format_value(param, b->params[i]);
         if (strcmp(ours.text, theirs.text) != 0) {
@@ -176,8 +225,11 @@ static fl_status require_alike(const fl_filter *into, const fl_filter *from, fl_
 
 fl_status fl_merge(fl_filter *into, const fl_filter *from, fl_error *error) {
     const fl_variant *variant = into->plan.variant;
-    if (!variant->merge) {
+    if (!variant->merge || !(fl_plan_capabilities(&into->plan) & FL_CAP_MERGE)) {
         return fl_fail(error, FL_ERR_UNSUPPORTED, "%s filters cannot be merged", variant->name);
+    }
+    if (into->read_only) {
+        return fl_fail(error, FL_ERR_READ_ONLY, "%s", fl_status_text(FL_ERR_READ_ONLY));
     }
     const fl_status status = require_alike(into, from, error);
     return status == FL_OK ? explain(&into->plan, variant->merge(into->state, from->state), error)
@@ -196,7 +248,7 @@ fl_stats fl_get_stats(const fl_filter *filter) {
     if (plan->variant->stats) {
         plan->variant->stats(filter->state, &stats);
     }
-    if (plan->capacity && !(plan->variant->capabilities & FL_CAP_GROW)) {
+    if (plan->capacity && !(fl_plan_capabilities(plan) & FL_CAP_GROW)) {
         const double margin = isnan(stats.estimate_error) ? 0 : stats.estimate_error;
         stats.over_capacity |=
             stats.estimated_keys - standard_deviations * margin > (double)plan->capacity;

@@ -12,6 +12,14 @@ typedef enum fl_operation {
     FL_OPERATIONS
 } fl_operation;
 
+/* Where a call goes once its keys are trimmed. */
+typedef struct fl_untrimmed {
+    fl_status (*bytes)(void *self, const void *key, size_t size);
+    void *bytes_self;
+    fl_status (*batch)(void *self, const fl_batch *keys, uint8_t *results);
+    void *batch_self;
+} fl_untrimmed;
+
 /* Each form of one operation, with what to pass it: the variant's state, or this struct where an
  * adapter stands in for a form that the variant lacks. */
 typedef struct fl_bound {
@@ -24,6 +32,7 @@ typedef struct fl_bound {
 
     fl_filter *filter;
     fl_call own; /* as the variant gave it */
+    fl_untrimmed untrimmed;
 } fl_bound;
 
 struct fl_filter {
@@ -31,14 +40,34 @@ struct fl_filter {
     void *state;
     fl_plan plan;
     fl_context context;
+    bool read_only;                               /* a view, or a filter inside one */
+    void (*drop_file)(const fl_context *context); /* set if it owns context.file */
 };
+
+fl_status fl_make_context(const fl_config *config, fl_context *context, fl_error *error);
 
 /* Creates a filter from a finished plan; for variants that hold other filters. `keys` is what a
  * static variant is built from, and is ignored by the others. */
 fl_status fl_create_planned(const fl_plan *plan, const fl_context *context, const fl_batch *keys,
                             fl_filter **filter, fl_error *error);
 
+/* The same from what a file holds, through the variant's `restore`. */
+fl_status fl_restore_planned(const fl_plan *plan, const fl_context *context,
+                             const fl_stored *stored, bool read_only, fl_filter **filter,
+                             fl_error *error);
+
 fl_status fl_bind_calls(fl_filter *filter, fl_error *error);
+
+/* trim.c: puts trimming in front of a bound call, and trims a batch into `trimmed`. */
+void fl_bind_trimming(fl_bound *call);
+bool fl_needs_trimming(const fl_filter *filter, fl_batch keys);
+fl_batch fl_trim_keys(fl_batch keys, fl_key *trimmed);
+
+/* A byte string as the filter's variant sees it. */
+static inline fl_key fl_trim_key(const fl_filter *filter, const void *data, size_t size) {
+    const fl_key key = {.data = data, .size = size};
+    return filter->plan.trim ? fl_trim(key) : key;
+}
 
 /* The hash that the filter gives a byte string, and the caller's own hash of each key. */
 uint64_t fl_key_hash(const fl_filter *filter, const void *key, size_t size);

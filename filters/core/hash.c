@@ -17,15 +17,22 @@ uint64_t fl_hash_u64(uint64_t key, uint64_t seed) {
     return fl_hash_integer(key, fl_salt(seed));
 }
 
-fl_status fl_digest(const fl_filter *filter, uint64_t *digest) {
+static fl_status add_to_digest(const fl_filter *filter, uint64_t *digest) {
     const fl_variant *variant = filter->plan.variant;
-    if (!variant->section) {
-        return FL_ERR_UNSUPPORTED;
-    }
     fl_section section;
-    *digest = 0;
-    for (size_t index = 0; variant->section(filter->state, index, &section); index++) {
+    for (size_t i = 0; variant->section && variant->section(filter->state, i, &section); i++) {
         *digest = XXH3_64bits_withSeed(section.data, (size_t)section.size, *digest);
     }
-    return FL_OK;
+    fl_status status = variant->section || variant->inner ? FL_OK : FL_ERR_UNSUPPORTED;
+    const fl_filter *inner;
+    for (size_t i = 0;
+         status == FL_OK && variant->inner && (inner = variant->inner(filter->state, i)); i++) {
+        status = add_to_digest(inner, digest);
+    }
+    return status;
+}
+
+fl_status fl_digest(const fl_filter *filter, uint64_t *digest) {
+    *digest = 0;
+    return add_to_digest(filter, digest);
 }

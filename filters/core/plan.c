@@ -5,6 +5,7 @@
 
 #include "core/bits.h"
 #include "core/spec.h"
+#include "core/traits.h"
 
 fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error) {
     *plan = (fl_plan){.capacity = config->capacity,
@@ -12,8 +13,11 @@ fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error) 
                       .keys = config->keys,
                       .trim = config->trim && config->keys == FL_KEYS_BYTES};
     const fl_registry *registry = config->registry ? config->registry : fl_builtin_registry();
-    const fl_status status = fl_read_spec(config->filter, registry, plan, error);
-    return status == FL_OK ? fl_finish_plan(plan, error) : status;
+    fl_status status = fl_read_spec(config->filter, registry, plan, error);
+    if (status == FL_OK) {
+        status = fl_finish_plan(plan, error);
+    }
+    return status == FL_OK && config->concurrent ? fl_require_concurrent(plan, error) : status;
 }
 
 fl_status fl_finish_plan(fl_plan *plan, fl_error *error) {
@@ -31,7 +35,7 @@ fl_status fl_finish_plan(fl_plan *plan, fl_error *error) {
     }
     const fl_status status = variant->size ? variant->size(plan, error) : FL_OK;
     if (status != FL_OK || !plan->capacity || plan->target_fpr == 0 ||
-        variant->capabilities & FL_CAP_FOREIGN) {
+        fl_plan_capabilities(plan) & FL_CAP_FOREIGN) {
         return status;
     }
     const double rate = fl_plan_fpr(plan, plan->capacity);

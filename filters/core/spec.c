@@ -71,44 +71,85 @@ static fl_status read_value(const fl_param *param, const char *text, const fl_re
                    real ? "" : "whole ", param->least, param->most, text);
 }
 
-/* `given` has a bit for each parameter read so far, the seed's last. */
-static fl_status read_setting(char *setting, const fl_registry *registry, fl_plan *plan,
-                              uint32_t *given, fl_error *error) {
-    const fl_variant *variant = plan->variant;
+/* Parameter `index` of the plan; the seed follows the last. */
+static const fl_param *param_or_seed(const fl_plan *plan, size_t index) {
+    const fl_param *param = fl_plan_param(plan, index);
+    return param || (index > 0 && !fl_plan_param(plan, index - 1)) ? param : &seed_param;
+}
+
+/* A spec is read twice: first for the parameters that name variants, since those bring more. */
+typedef struct spec_reading {
+    const fl_registry *registry;
+    fl_plan *plan;
+    bool variants;
+    uint32_t given; /* a bit for each parameter read so far, the seed's last */
+    fl_error *error;
+} spec_reading;
+
+static bool is_due(const spec_reading *reading, const fl_param *param) {
+    return (param->type == FL_PARAM_VARIANT) == reading->variants;
+}
+
+static fl_status read_setting(spec_reading *reading, char *setting) {
+    fl_plan *plan = reading->plan;
     const char *name = strsep(&setting, "=");
-    char known[sizeof error->message] = "";
-    for (size_t i = 0; i <= variant->param_count; i++) {
-        const fl_param *param = i < variant->param_count ? &variant->params[i] : &seed_param;
+    char known[sizeof reading->error->message] = "";
+    const fl_param *param;
+    size_t i = 0;
+    for (; (param = param_or_seed(plan, i)) && strcmp(name, param->name) != 0; i++) {
         append(known, sizeof known, ", ", param->name);
-        if (strcmp(name, param->name) != 0) {
-            continue;
-        }
-        if (*given & 1U << i) {
-            return fl_fail(error, FL_ERR_ARGUMENT, "%s is given twice", name);
-        }
-        *given |= 1U << i;
-        fl_value value = {0};
-        const fl_status status = read_value(param, setting ? setting : "", registry, &value, error);
-        if (param == &seed_param) {
-            plan->seed = value.integer;
-        } else {
-            plan->params[i] = value;
-        }
-        return status;
     }
-    return fl_fail(error, FL_ERR_ARGUMENT, "%s has no parameter '%.40s'; it has %s", variant->name,
-                   name, known);
+    if (!param && !reading->variants) {
+        return fl_fail(reading->error, FL_ERR_ARGUMENT, "%s has no parameter '%.40s'; it has %s",
+                       plan->variant->name, name, known);
+    }
+    if (!param || !is_due(reading, param)) {
+        return FL_OK;
+    }
+    if (reading->given & 1U << i) {
+        return fl_fail(reading->error, FL_ERR_ARGUMENT, "%s is given twice", name);
+    }
+    reading->given |= 1U << i;
+    fl_value value = {0};
+    const fl_status status =
+        read_value(param, setting ? setting : "", reading->registry, &value, reading->error);
+    if (param == &seed_param) {
+        plan->seed = value.integer;
+    } else {
+        plan->params[i] = value;
+    }
+    return status;
+}
+
+/* `copy` is the whole spec. */
+static fl_status read_settings(spec_reading *reading, fl_spec copy) {
+    char *rest = copy.text;
+    (void)strsep(&rest, ":");
+    fl_status status = FL_OK;
+    while (status == FL_OK && rest) {
+        status = read_setting(reading, strsep(&rest, ":"));
+    }
+    const fl_param *param;
+    for (size_t i = 0; status == FL_OK && (param = fl_plan_param(reading->plan, i)); i++) {
+        if (param->initial && is_due(reading, param) && !(reading->given & 1U << i)) {
+            status = read_value(param, param->initial, reading->registry, &reading->plan->params[i],
+                                reading->error);
+        }
+    }
+    return status;
 }
 
 fl_status fl_read_spec(const char *text, const fl_registry *registry, fl_plan *plan,
                        fl_error *error) {
-    fl_spec copy;
-    if (!text || strlen(text) >= sizeof copy.text) {
+    fl_spec whole = {""};
+    if (!text || strlen(text) >= sizeof whole.text) {
         return fl_fail(error, FL_ERR_ARGUMENT, "name a filter, in fewer than %zu characters",
-                       sizeof copy.text);
+                       sizeof whole.text);
     }
-    char *rest = memcpy(copy.text, text, strlen(text) + 1);
-    fl_status status = read_variant(strsep(&rest, ":"), registry, &plan->variant, error);
+    memcpy(whole.text, text, strlen(text) + 1);
+    fl_spec name = whole;
+    name.text[strcspn(name.text, ":")] = '\0';
+    fl_status status = read_variant(name.text, registry, &plan->variant, error);
     if (status != FL_OK) {
         return status;
     }
@@ -118,17 +159,10 @@ fl_status fl_read_spec(const char *text, const fl_registry *registry, fl_plan *p
                        variant->name);
     }
     plan->seed = FL_DEFAULT_SEED;
-    uint32_t given = 0;
-    while (status == FL_OK && rest) {
-        status = read_setting(strsep(&rest, ":"), registry, plan, &given, error);
-    }
-    for (size_t i = 0; status == FL_OK && i < variant->param_count; i++) {
-        const fl_param *param = &variant->params[i];
-        if (param->initial && !(given & 1U << i)) {
-            status = read_value(param, param->initial, registry, &plan->params[i], error);
-        }
-    }
-    return status;
+    spec_reading reading = {.registry = registry, .plan = plan, .variants = true, .error = error};
+    status = read_settings(&reading, whole);
+    reading.variants = false;
+    return status == FL_OK ? read_settings(&reading, whole) : status;
 }
 
 /* The fewest digits that read back as the same number, with a point in every locale. */
@@ -176,9 +210,10 @@ fl_spec fl_plan_spec(const fl_plan *plan) {
     const fl_variant *variant = plan->variant;
     fl_spec spec = {""};
     append(spec.text, sizeof spec.text, "", variant->name);
-    for (size_t i = 0; i < variant->param_count; i++) {
-        if (plan->params[i].integer != 0 || variant->params[i].initial) {
-            append_setting(&spec, &variant->params[i], plan->params[i]);
+    const fl_param *param;
+    for (size_t i = 0; (param = fl_plan_param(plan, i)); i++) {
+        if (plan->params[i].integer != 0 || param->initial) {
+            append_setting(&spec, param, plan->params[i]);
         }
     }
     if (plan->seed != FL_DEFAULT_SEED) {

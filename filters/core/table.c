@@ -7,7 +7,7 @@ void *fl_allocate(const fl_context *context, size_t size) {
 }
 
 void fl_release(const fl_context *context, void *memory, size_t size) {
-    if (memory) {
+    if (memory && (uintptr_t)memory - (uintptr_t)context->file.data >= context->file.size) {
         context->allocator.release(context->allocator.context, memory, size);
     }
 }
@@ -18,7 +18,13 @@ fl_status fl_table_create(const fl_plan *plan, const fl_context *context, size_t
     if (!table) {
         return FL_ERR_MEMORY;
     }
-    *table = (fl_table){.data = bytes ? fl_allocate(context, (size_t)bytes) : NULL,
+    uint8_t *data = NULL;
+    if (context->table) {
+        data = context->table->size == bytes ? (uint8_t *)context->table->data : NULL;
+    } else if (bytes) {
+        data = fl_allocate(context, (size_t)bytes);
+    }
+    *table = (fl_table){.data = data,
                         .range = range,
                         .salt = fl_salt(plan->seed),
                         .bytes = bytes,

@@ -6,6 +6,7 @@
 #include "counting/counting.h"
 
 #include "core/plan.h"
+#include "core/restore.h"
 
 #define EVERY_COUNTER(value) (UINT64_C(0x1111111111111111) * (value))
 
@@ -83,4 +84,5 @@ const fl_variant fl_counting_variant = {
     .count = count,
     .locate = fl_bloom_locate,
     .section = fl_table_section,
+    .restore = fl_counting_restore,
 };

@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 #include "cuckoo/coverage.h"
 
 enum { LEAST_WIDTH = 4, NARROW_WIDTH = 16, MOST_WIDTH = 32 };
@@ -211,4 +212,5 @@ const fl_variant fl_cuckoo_variant = {
     .count = count,
     .locate = locate,
     .section = fl_table_section,
+    .restore = fl_cuckoo_restore,
 };

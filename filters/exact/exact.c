@@ -5,6 +5,7 @@
  * count of its inserts, so that removal undoes one insert, as in every other filter. The set grows
  * as needed and shrinks back towards its planned size.
  */
+#include "core/restore.h"
 #include "exact/slots.h"
 
 static const fl_param params[] = {
@@ -139,4 +140,5 @@ const fl_variant fl_exact_variant = {
     .count = count,
     .locate = locate,
     .section = section,
+    .restore = fl_exact_restore,
 };

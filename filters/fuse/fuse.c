@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 
 enum {
     MOST_WIDTH = 32,
@@ -115,9 +116,7 @@ static fl_status create(const fl_plan *plan, const fl_context *context, void **s
     return status;
 }
 
-/* Derives the state from its two sections. False if they do not fit the plan or each other; if they
- * do, no query reads outside `cells`, whatever it holds. */
-static bool view(fl_fuse *fuse, fl_section header_section, fl_section cells) {
+bool fl_fuse_view(fl_fuse *fuse, fl_section header_section, fl_section cells) {
     const fl_plan *plan = fuse->table.plan;
     fl_fuse_header header;
     if (header_section.size != sizeof header) {
@@ -150,7 +149,8 @@ static fl_status try_round(fl_fuse *fuse, const fl_batch *keys, uint32_t round) 
     if (!table->data) {
         return FL_ERR_MEMORY;
     }
-    if (!view(fuse, (fl_section){&header, sizeof header}, (fl_section){table->data, bytes})) {
+    if (!fl_fuse_view(fuse, (fl_section){&header, sizeof header},
+                      (fl_section){table->data, bytes})) {
         return FL_ERR_ARGUMENT;
     }
     const fl_bin_request request = {.keys = keys,
@@ -233,4 +233,5 @@ const fl_variant fl_fuse_variant = {
     .stats = stats,
     .locate = locate,
     .section = section,
+    .restore = fl_fuse_restore,
 };

@@ -77,6 +77,10 @@ FL_INLINE uint64_t fl_fuse_read(const fl_fuse *fuse, fl_fuse_layout layout, uint
     return fl_load64(data + bit / 8) >> (bit % 8);
 }
 
+/* Derives the state from its two sections. False if they do not fit the plan or each other; if they
+ * do, no query reads outside `cells`, whatever it holds. */
+bool fl_fuse_view(fl_fuse *fuse, fl_section header_section, fl_section cells);
+
 /* Fills the zeroed table from distinct hashes, consuming them. FL_ERR_FULL if they cannot be
  * peeled, and the table is then still zero. */
 typedef fl_status fl_fuse_fill_kernel(const fl_fuse *fuse, const fl_key_bins *bins);

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 #include "core/shared.h"
 
 /* This already takes 170 bits a key. */
@@ -175,4 +176,5 @@ const fl_variant fl_register_variant = {
     .stats = stats,
     .locate = locate,
     .section = fl_table_section,
+    .restore = fl_register_restore,
 };

@@ -12,6 +12,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 
 enum { MOST_BITS = 32 };
 
@@ -269,4 +270,5 @@ const fl_variant fl_ribbon_variant = {
     .stats = stats,
     .locate = locate,
     .section = section,
+    .restore = fl_ribbon_restore,
 };

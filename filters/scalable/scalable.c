@@ -13,6 +13,7 @@
 #include "blocked/blocked.h"
 #include "core/filter.h"
 #include "core/plan.h"
+#include "core/restore.h"
 #include "standard/standard.h"
 
 enum { DEFAULT_CAPACITY = 4096 };
@@ -202,6 +203,7 @@ fl_status fl_scalable_grow(fl_scalable *scalable) {
     if (status == FL_OK) {
         scalable->layer_count++;
         scalable->room = layer.keys;
+        scalable->is_final = layer.is_last;
         scalable->can_grow = !layer.is_last;
     }
     return status;
@@ -240,6 +242,7 @@ static void clear(void *state) {
     drop_layers(scalable, 1);
     (void)fl_clear(scalable->layers[0]);
     scalable->room = scalable->table.plan->capacity;
+    scalable->is_final = false;
     scalable->can_grow = true;
 }
 
@@ -259,17 +262,6 @@ static void stats(const void *state, fl_stats *out) {
     out->fill = bytes_set / (double)out->bytes;
 }
 
-/* Section 0 is the room left; the layers follow, oldest first. */
-static bool section(const void *state, size_t index, fl_section *out) {
-    const fl_scalable *scalable = state;
-    if (index == 0) {
-        *out = (fl_section){.data = &scalable->room, .size = sizeof scalable->room};
-        return true;
-    }
-    return index <= scalable->layer_count &&
-           fl_table_section(scalable->layers[index - 1]->state, 0, out);
-}
-
 const fl_variant fl_scalable_variant = {
     .abi = FL_ABI_VERSION,
     .capabilities = FL_CAP_INSERT | FL_CAP_GROW,
@@ -285,5 +277,7 @@ const fl_variant fl_scalable_variant = {
     .bind = bind,
     .clear = clear,
     .stats = stats,
-    .section = section,
+    .section = fl_scalable_section,
+    .inner = fl_scalable_layer,
+    .restore = fl_scalable_restore,
 };

@@ -7,6 +7,7 @@
 #include "standard/standard.h"
 
 #include "core/plan.h"
+#include "core/restore.h"
 #include "core/shared.h"
 
 static const fl_param params[] = {
@@ -58,4 +59,5 @@ const fl_variant fl_standard_variant = {
     .stats = stats,
     .locate = fl_bloom_locate,
     .section = fl_table_section,
+    .restore = fl_standard_restore,
 };

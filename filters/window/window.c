@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "core/plan.h"
+#include "core/restore.h"
 
 static const fl_param params[] = {
     [FL_WINDOW_DURATION] = {.name = "duration",
@@ -228,4 +229,5 @@ const fl_variant fl_window_variant = {
     .stats = stats,
     .locate = locate,
     .section = section,
+    .restore = fl_window_restore,
 };
