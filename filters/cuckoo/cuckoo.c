@@ -16,7 +16,7 @@
 
 enum { LEAST_WIDTH = 4, NARROW_WIDTH = 16, MOST_WIDTH = 32 };
 
-#define MOST_BUCKETS (FL_MAX_BITS / FL_CUCKOO_SLOTS / MOST_WIDTH)
+#define MOST_BUCKETS (FL_MAX_BITS >> 7) /* a bucket has at most 2^7 bits */
 
 static const fl_param params[] = {
     [FL_CUCKOO_BUCKETS] = {.name = "buckets",
