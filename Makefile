@@ -3,6 +3,7 @@
 #   make              the command and the library      make lib         the library alone
 #   make bench        measure, and draw the charts     make test        every test
 #   make lint         format and static checks         make test-neon   the AArch64 build, emulated
+#   make install      under PREFIX (/usr/local)        make deb         a Debian package
 #
 # Goals that run something install the Debian packages they lack; NO_INSTALL=1 only names them.
 BUILD ?= build

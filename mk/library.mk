@@ -5,6 +5,10 @@ ISA_FLAGS_portable := -DFL_KERNEL_PORTABLE
 ISA_FLAGS_avx2 := -DFL_KERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
 ISA_FLAGS_neon := -DFL_KERNEL_NEON
 
+VERSION := $(shell sed -n 's/^.define FL_VERSION "\(.*\)"/\1/p' filters/filterlab.h)
+# Its number rises whenever a program built against the earlier filterlab.h would break.
+SONAME := libfilterlab.so.0
+
 KERNEL_SOURCES := $(wildcard filters/*/*kernel.c)
 LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(wildcard filters/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
@@ -30,6 +34,7 @@ $(BUILD)/libfilterlab.a: $(LIB_OBJECTS)
 	$(AR) rcs $@ $^
 
 $(BUILD)/libfilterlab.so: $(LIB_OBJECTS)
-	$(CC) -shared $(BASE_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(CC) -shared -Wl,-soname,$(SONAME) $(BASE_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
+	ln -sf $(@F) $(@D)/$(SONAME)
 
 -include $(LIB_OBJECTS:.o=.d)

@@ -49,7 +49,12 @@ $(KERNEL_SOURCES:%=$(LINT)/%.tidy): $(LINT)/%.tidy: % .clang-tidy
 	@$(foreach isa,$(TIDY_ISAS),$(call check_c,$(ISA_FLAGS_$(isa))) &&) true
 	@touch $@
 
-# The only C++ is the Boost peer, which needs a newer Boost than Debian has.
+$(LINT)/tests/%.cpp.tidy: tests/%.cpp .clang-tidy filters/filterlab.h
+	@mkdir -p $(@D) && echo lint $<
+	@$(tidy) -std=c++11 -Wall -Ifilters
+	@touch $@
+
+# The other C++ is the Boost peer, which needs a newer Boost than Debian has.
 ifneq ($(and $(BOOST_INCLUDE),$(BOOST_ROOT)$(if $(NO_INSTALL),,$(shell command -v micromamba))),)
 $(LINT)/%.cpp.tidy: %.cpp .clang-tidy $(filter %.hpp,$(ALL_FILES)) | $(BOOST_INCLUDE)/boost/bloom.hpp
 	@mkdir -p $(@D) && echo lint $<
@@ -62,7 +67,7 @@ endif
 
 .PHONY: lint format
 lint: $(FORMATTED:%=$(LINT)/%.format) \
-      $(patsubst %,$(LINT)/%.shell,$(filter %.sh .ci/run,$(LINTED))) \
+      $(patsubst %,$(LINT)/%.shell,$(filter %.sh %.bash .ci/run,$(LINTED))) \
       $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cpp,$(LINTED)))
 
 format:

@@ -1,0 +1,21 @@
+# A page's first ```c block is a whole program, and its first ```text block is what that prints.
+EXAMPLE_PAGES += README.md docs/library.md
+
+first_block = awk '$$0 == "```" && on { exit } on; $$0 == "```$(1)" { on = 1 }'
+
+.PRECIOUS: $(BUILD)/examples/%.c
+$(BUILD)/examples/%.c: %.md
+	@mkdir -p $(@D)
+	$(call first_block,c) $< >$@
+
+$(BUILD)/examples/%.passed: $(BUILD)/examples/%.c %.md $(BUILD)/libfilterlab.a
+	$(CC) -std=c11 $(WARNINGS) -Werror -Ifilters $(BASE_LDFLAGS) $(LDFLAGS) \
+	    $(filter-out %.md,$^) -lm -o $(@:.passed=)
+	cd $(@D) && ./$(*F) >$(*F).txt
+	$(call first_block,text) $*.md | diff -u - $(@:.passed=.txt)
+	@touch $@
+
+.PHONY: test-examples
+test-examples: $(EXAMPLE_PAGES:%.md=$(BUILD)/examples/%.passed)
+test-more: test-examples
+test-install: $(BUILD)/examples/README.c
