@@ -1,28 +1,49 @@
 #include "datasets/buffer.h"
 
-void *bulk_allocate(size_t size) {
-    const fl_allocator *heap = fl_default_allocator();
-    void *memory = heap->allocate(heap->context, size, 64);
-    if (!memory) {
+#include <sys/mman.h>
+
+/* A block of this size or more is a mapping of its own, which grows without being copied. */
+enum { HUGE_PAGE = 2 << 20 };
+
+static size_t whole_pages(size_t size) {
+    return (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
+static void *checked(void *mapping, size_t size) {
+    if (mapping == MAP_FAILED) {
         g_error("could not allocate %zu bytes", size);
     }
-    return memory;
+    (void)madvise(mapping, whole_pages(size), MADV_HUGEPAGE); /* only advice */
+    return mapping;
+}
+
+void *bulk_allocate(size_t size) {
+    return size < HUGE_PAGE ? g_malloc0(size)
+                            : checked(mmap(NULL, whole_pages(size), PROT_READ | PROT_WRITE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                                      size);
 }
 
 void bulk_release(void *memory, size_t size) {
-    if (memory) {
-        const fl_allocator *heap = fl_default_allocator();
-        heap->release(heap->context, memory, size);
+    if (size < HUGE_PAGE) {
+        g_free(memory);
+    } else {
+        munmap(memory, whole_pages(size));
     }
 }
 
 static void *enlarge(void *memory, size_t used, size_t *room, size_t new_room) {
+    const size_t old_room = *room;
+    *room = new_room;
+    if (old_room >= HUGE_PAGE) {
+        return checked(mremap(memory, whole_pages(old_room), whole_pages(new_room), MREMAP_MAYMOVE),
+                       new_room);
+    }
     void *larger = bulk_allocate(new_room);
     if (memory) {
         memcpy(larger, memory, used);
     }
-    bulk_release(memory, *room);
-    *room = new_room;
+    bulk_release(memory, old_room);
     return larger;
 }
 
@@ -63,11 +84,12 @@ bool key_buffer_reserve(key_buffer *buffer, size_t keys, size_t text, GError **e
     const size_t item_room = grown(buffer->item_room, (buffer->count + keys) * item_size);
     /* The spare byte keeps empty keys from having a null pointer. */
     const size_t text_room = grown(buffer->text_room, has_text ? buffer->text_size + text + 1 : 0);
-    const size_t moved = (item_room > buffer->item_room ? item_room : 0) +
-                         (text_room > buffer->text_room ? text_room : 0);
-    if (moved && error) {
+    if (error && (item_room > buffer->item_room || text_room > buffer->text_room)) {
+        /* Room that is not yet filled is not yet counted against the process. */
+        const size_t unfilled =
+            item_room - buffer->count * item_size + text_room - buffer->text_size;
         g_autofree char *job = g_strdup_printf("Holding more than %zu keys", buffer->count);
-        if (!memory_check(moved, job, error)) {
+        if (!memory_check(unfilled, job, error)) {
             return false;
         }
     }

@@ -18,7 +18,7 @@ struct key_buffer {
     size_t text_size, text_room;
 };
 
-/* Uncleared memory on huge pages, which large arrays of keys fill and search several times faster.
+/* Zeroed memory on huge pages, which large arrays of keys fill and search several times faster.
  * Like g_malloc, it ends the program if there is none. */
 void *bulk_allocate(size_t size);
 void bulk_release(void *memory, size_t size);

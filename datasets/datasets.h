@@ -61,6 +61,8 @@ typedef struct key_options {
     char *encoding;
     gboolean trim;
     fl_key_kind kind;
+    bool kind_given;  /* by --key-type */
+    bool from_filter; /* a stored filter has settled `trim` and `kind` */
     key_note_fn note;
     void *note_context;
 } key_options;
@@ -69,6 +71,17 @@ typedef struct key_options {
 GOptionGroup *key_options_group(key_options *options);
 void key_options_clear(key_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(key_options, key_options_clear)
+
+/* As --key-type spells it. */
+const char *key_kind_name(fl_key_kind kind);
+
+/* The start of a batch's key, in quotes and safe to print. */
+char *key_quote_at(fl_batch keys, size_t index);
+
+/* `paths`, or just "-" if that is NULL or empty. */
+const char *const *paths_or_stdin(const char *const *paths);
+
+enum { KEY_ROWS_MOST = 2048 };
 
 /* Some keys of one file, in order, repeats included. Valid until the reader's next call. */
 typedef struct key_rows {
@@ -112,6 +125,14 @@ void key_set_find(const key_set *set, fl_batch keys, uint64_t *places);
 
 /* The distinct keys in the order first seen. Valid until the next key_set_add. */
 fl_batch key_set_keys(const key_set *set);
+
+/* About how much memory the set has in use. */
+uint64_t key_set_bytes(const key_set *set);
+
+/* Adds the keys of some files, and counts them in `read` with their repeats. No keys at all is an
+ * error. */
+bool key_set_add_files(key_set *set, const char *const *paths, const key_options *options,
+                       uint64_t *read, GError **error);
 
 /* The distinct keys of some files. No keys at all is an error. */
 key_set *key_set_read(const char *const *paths, const key_options *options, GError **error);

@@ -20,13 +20,13 @@ typedef struct reading {
 static void keep_cell(fl_key cell, void *context) {
     GPtrArray *cells = context;
     if (cells->len < MOST_CELLS) {
-        cell = trim_spaces(cell, true);
+        cell = trim_spaces(cell);
         g_ptr_array_add(cells, g_strndup(cell.data, cell.size));
     }
 }
 
 static char *fold(const char *name) {
-    const fl_key trimmed = trim_spaces((fl_key){name, strlen(name)}, true);
+    const fl_key trimmed = trim_spaces((fl_key){name, strlen(name)});
     if (!g_utf8_validate_len(trimmed.data, trimmed.size, NULL)) {
         return g_ascii_strdown(trimmed.data, (gssize)trimmed.size);
     }

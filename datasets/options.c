@@ -26,6 +26,12 @@ static gboolean set_delimiter(const char *name, const char *value, void *data, G
     return true;
 }
 
+const char *key_kind_name(fl_key_kind kind) {
+    static const char *const names[] = {
+        [FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", [FL_KEYS_HASHED] = "hashed"};
+    return names[kind];
+}
+
 static gboolean set_kind(const char *name, const char *value, void *data, GError **error) {
     const bool integers = g_str_equal(value, "u64");
     if (!integers && !g_str_equal(value, "string")) {
@@ -34,6 +40,7 @@ static gboolean set_kind(const char *name, const char *value, void *data, GError
         return false;
     }
     ((key_options *)data)->kind = integers ? FL_KEYS_U64 : FL_KEYS_BYTES;
+    ((key_options *)data)->kind_given = true;
     return true;
 }
 
@@ -99,4 +106,9 @@ char *key_quote(fl_key text) {
         g_string_append_unichar(quoted, g_unichar_iscntrl(character) ? ' ' : character);
     }
     return g_string_free(g_string_append(quoted, text.size > most ? "...\"" : "\""), false);
+}
+
+char *key_quote_at(fl_batch keys, size_t index) {
+    return keys.kind == FL_KEYS_BYTES ? key_quote(keys.bytes[index])
+                                      : g_strdup_printf("%" PRIu64, keys.u64[index]);
 }

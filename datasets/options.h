@@ -6,8 +6,6 @@
 
 #define TOO_LONG_MESSAGE "the line is longer than 16 MiB, the limit for a key"
 
-const char *const *paths_or_stdin(const char *const *paths);
-
 void key_note(const key_options *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Sets "file:line: message" and returns false. */

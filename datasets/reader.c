@@ -8,8 +8,6 @@
 #include "datasets/spaces.h"
 #include "datasets/table.h"
 
-enum { BATCH = 2048 };
-
 #define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
 
 struct key_reader {
@@ -30,8 +28,8 @@ struct key_reader {
 
     size_t count;
     fl_key header;
-    fl_key keys[BATCH], rows[BATCH];
-    uint64_t integers[BATCH], line_numbers[BATCH];
+    fl_key keys[KEY_ROWS_MOST], rows[KEY_ROWS_MOST];
+    uint64_t integers[KEY_ROWS_MOST], line_numbers[KEY_ROWS_MOST];
 };
 
 key_reader *key_reader_new(const char *const *paths, const key_options *options) {
@@ -90,13 +88,16 @@ static inline bool is_graphic_ascii(unsigned char byte) {
 }
 
 static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
-    const fl_key trimmed = trim_spaces(key, !reader->raw);
+    const fl_key trimmed = trim_spaces(key);
     if (reader->options->trim || reader->options->kind != FL_KEYS_BYTES) {
         return trimmed;
     }
     if (trimmed.size < key.size) {
         note_once(reader, &reader->noted_spaces, key, line,
-                  "has spaces at its ends, which count as part of a key; --trim drops them");
+                  reader->options->from_filter
+                      ? "has spaces at its ends, which count as part of a key, since the filter "
+                        "was built without --trim"
+                      : "has spaces at its ends, which count as part of a key; --trim drops them");
     }
     return key;
 }
@@ -155,7 +156,7 @@ static void note_accents(key_reader *reader, const char *from) {
 static void take_lines(key_reader *reader) {
     line_cursor cursor = reader->text->cursor; /* a copy can stay in registers */
     fl_key line;
-    while (reader->count < BATCH && line_take(&cursor, &line) &&
+    while (reader->count < KEY_ROWS_MOST && line_take(&cursor, &line) &&
            add_row(reader, (table_row){line, line, cursor.number})) {
     }
     reader->text->cursor = cursor;
@@ -165,7 +166,7 @@ static void take_rows(key_reader *reader) {
     line_cursor *cursor = &reader->text->cursor;
     fl_key line;
     key_table_forget_rows(reader->csv);
-    while (!reader->failure && reader->count < BATCH && line_take(cursor, &line)) {
+    while (!reader->failure && reader->count < KEY_ROWS_MOST && line_take(cursor, &line)) {
         table_row row;
         const table_result result =
             key_table_take(reader->csv, line, cursor->number, &row, &reader->failure);

@@ -1,5 +1,6 @@
 /* An exact set: the keys in order of arrival, and an open-addressed table of their places. A slot
- * also holds the top of its key's hash, so a search rarely reads a key that is not its own. */
+ * also holds the top of its key's hash. So a search rarely reads a key that is not its own, and,
+ * since those bits choose the slot, the table doubles in one sweep that reads no key. */
 #include "datasets/set.h"
 
 #define XXH_INLINE_ALL
@@ -8,7 +9,7 @@
 #include "datasets/buffer.h"
 
 enum {
-    PLACE_BITS = 40,
+    PLACE_BITS = 32,
     GROUP = 64 /* keys hashed, and their slots prefetched, before any is searched for */
 };
 
@@ -18,7 +19,8 @@ struct key_set {
     key_buffer *keys;
     uint64_t *slots; /* 0, or the hash's top bits over the key's place + 1 */
     size_t slot_count;
-    uint64_t seed; /* random, so that no file can be made to collide; results never depend on it */
+    unsigned shift; /* from a hash to its first slot */
+    uint64_t seed;  /* random, so that no file can be made to collide; results never depend on it */
 };
 
 static uint64_t hash_key(const fl_batch *keys, size_t i, uint64_t seed) {
@@ -38,17 +40,16 @@ uint64_t keys_hash_sum(fl_batch keys) {
 }
 
 static void empty_table(key_set *set, size_t slot_count) {
-    bulk_release(set->slots, set->slot_count * sizeof(uint64_t));
     set->slots = bulk_allocate(slot_count * sizeof(uint64_t));
     set->slot_count = slot_count;
-    memset(set->slots, 0, slot_count * sizeof(uint64_t));
+    set->shift = 64 - (unsigned)__builtin_ctzll(slot_count);
 }
 
 key_set *key_set_new(fl_key_kind kind) {
     key_set *set = g_new0(key_set, 1);
     set->keys = key_buffer_new();
     key_buffer_reset(set->keys, kind);
-    empty_table(set, 16);
+    empty_table(set, GROUP);
     set->seed = (uint64_t)g_random_int() << 32 | g_random_int();
     return set;
 }
@@ -65,12 +66,17 @@ fl_batch key_set_keys(const key_set *set) {
     return key_buffer_keys(set->keys);
 }
 
+uint64_t key_set_bytes(const key_set *set) {
+    return set->keys->text_size + set->keys->count * sizeof(fl_key) +
+           set->slot_count * sizeof(uint64_t);
+}
+
 /* Hashes the group that starts at `first`, and returns its end. */
 static size_t hash_group(const key_set *set, const fl_batch *keys, size_t first, uint64_t *hashes) {
     const size_t end = MIN(first + GROUP, keys->count);
     for (size_t i = first; i < end; i++) {
         hashes[i - first] = hash_key(keys, i, set->seed);
-        __builtin_prefetch(&set->slots[hashes[i - first] & (set->slot_count - 1)]);
+        __builtin_prefetch(&set->slots[hashes[i - first] >> set->shift]);
     }
     return end;
 }
@@ -87,7 +93,7 @@ static bool holds_at(const key_set *set, uint64_t place, const fl_batch *keys, s
 
 /* The slot that holds key i, or else the empty one where it belongs. */
 static inline uint64_t *search(const key_set *set, const fl_batch *keys, size_t i, uint64_t hash) {
-    for (uint64_t at = hash;; at++) {
+    for (uint64_t at = hash >> set->shift;; at++) {
         uint64_t *slot = &set->slots[at & (set->slot_count - 1)];
         if (*slot == 0 ||
             ((*slot ^ hash) <= place_mask && holds_at(set, (*slot & place_mask) - 1, keys, i))) {
@@ -100,28 +106,42 @@ static uint64_t slot_value(uint64_t hash, size_t place) {
     return (hash & ~place_mask) | (place + 1);
 }
 
-/* Keeps the table at most two thirds full with `count` keys in it. */
+/* Keeps the table at most three quarters full with `count` keys in it. */
 static bool fit_table(key_set *set, size_t count, GError **error) {
     size_t slot_count = set->slot_count;
-    while (count > slot_count / 3 * 2) {
+    while (count > slot_count / 4 * 3) {
         slot_count *= 2;
     }
     if (slot_count == set->slot_count) {
         return true;
     }
     g_autofree char *job = g_strdup_printf("Holding more than %zu keys", set->keys->count);
-    if (!memory_check((slot_count - set->slot_count) * sizeof(uint64_t), job, error)) {
+    if (slot_count - 1 > place_mask) {
+        g_set_error(error, KEYS_ERROR, KEYS_ERROR_LIMIT, "%s is past the limit; split the job",
+                    job);
         return false;
     }
+    if (!memory_check(slot_count * sizeof(uint64_t), job, error)) {
+        return false;
+    }
+    const key_set old = *set;
     empty_table(set, slot_count);
-
-    const fl_batch held = key_set_keys(set);
-    uint64_t hashes[GROUP];
-    for (size_t i = 0; i < held.count;) {
-        for (const size_t end = hash_group(set, &held, i, hashes); i < end; i++) {
-            *search(set, &held, i, hashes[i % GROUP]) = slot_value(hashes[i % GROUP], i);
+    for (size_t first = 0; first < old.slot_count; first += GROUP) {
+        uint64_t used[GROUP]; /* gathered without a branch, which would often be mispredicted */
+        size_t used_count = 0;
+        for (size_t i = first; i < first + GROUP; i++) {
+            used[used_count] = old.slots[i];
+            used_count += old.slots[i] != 0;
+        }
+        for (size_t i = 0; i < used_count; i++) {
+            uint64_t at = used[i] >> set->shift;
+            while (set->slots[at]) {
+                at = (at + 1) & (slot_count - 1);
+            }
+            set->slots[at] = used[i];
         }
     }
+    bulk_release(old.slots, old.slot_count * sizeof(uint64_t));
     return true;
 }
 

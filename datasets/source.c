@@ -56,9 +56,8 @@ static char *name_files(const char *const *paths) {
     return g_string_free(names, false);
 }
 
-/* Adds the files' keys to the set, and counts them with their repeats. */
-static bool add_files(key_set *set, const char *const *paths, const key_options *options,
-                      uint64_t *read, GError **error) {
+bool key_set_add_files(key_set *set, const char *const *paths, const key_options *options,
+                       uint64_t *read, GError **error) {
     g_autoptr(key_reader) reader = key_reader_new(paths, options);
     GError *failure = NULL;
     key_rows rows;
@@ -79,14 +78,14 @@ static bool add_files(key_set *set, const char *const *paths, const key_options 
 key_set *key_set_read(const char *const *paths, const key_options *options, GError **error) {
     g_autoptr(key_set) set = key_set_new(options->kind);
     uint64_t read = 0;
-    return add_files(set, paths, options, &read, error) ? g_steal_pointer(&set) : NULL;
+    return key_set_add_files(set, paths, options, &read, error) ? g_steal_pointer(&set) : NULL;
 }
 
 /* What the set takes in after the keys is distinct, and none of them. */
 static bool read_absent(key_source *source, const char *const *paths, const key_options *options,
                         GError **error) {
     uint64_t read = 0;
-    if (!add_files(source->set, paths, options, &read, error)) {
+    if (!key_set_add_files(source->set, paths, options, &read, error)) {
         return false;
     }
     source->absent_count = key_set_keys(source->set).count - source->count;

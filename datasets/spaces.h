@@ -19,23 +19,22 @@ static inline bool is_space(const unsigned char *at, size_t size) {
 }
 
 /* The bytes in the space at the text's start or end; 0 if there is none. */
-static inline size_t space_size(fl_key text, bool at_end, bool utf8) {
+static inline size_t space_size(fl_key text, bool at_end) {
     const unsigned char *start = text.data;
 #pragma GCC unroll 3
     for (size_t size = 1; size <= 3; size++) {
-        if (size <= text.size && (utf8 || size == 1) &&
-            is_space(at_end ? start + text.size - size : start, size)) {
+        if (size <= text.size && is_space(at_end ? start + text.size - size : start, size)) {
             return size;
         }
     }
     return 0;
 }
 
-static inline fl_key trim_spaces(fl_key text, bool utf8) {
-    for (size_t size = 0; (size = space_size(text, false, utf8)) > 0;) {
+static inline fl_key trim_spaces(fl_key text) {
+    for (size_t size = 0; (size = space_size(text, false)) > 0;) {
         text = (fl_key){(const char *)text.data + size, text.size - size};
     }
-    for (size_t size = 0; (size = space_size(text, true, utf8)) > 0;) {
+    for (size_t size = 0; (size = space_size(text, true)) > 0;) {
         text.size -= size;
     }
     return text;

@@ -82,7 +82,7 @@ static void append_ending(GString *text, fl_key line) {
 /* Counts a cell, and says whether it is the key. */
 static bool count_cell(table *csv, fl_key cell) {
     if (csv->shape.columns && csv->cells >= csv->shape.columns) {
-        csv->overflows |= trim_spaces(cell, true).size > 0;
+        csv->overflows |= trim_spaces(cell).size > 0;
     }
     return csv->cells++ == csv->shape.column;
 }

@@ -42,7 +42,7 @@ Test(reader, converts_only_when_told_to) {
          "line 2: the text is not UTF-16",
          true},
         {LITERAL("ba"), {.encoding = "windows-1258"}, .keys = "ba|"},
-        {LITERAL("\xff\rx\r\n\xc2\xa0"), {.encoding = "bytes", .trim = true}, "\xff\rx|\xc2\xa0|"},
+        {LITERAL("\xff\rx\r\n\xc2\xa0"), {.encoding = "bytes", .trim = true}, "\xff\rx|"},
         {LITERAL("a"), {.encoding = "klingon"}, "", "--encoding \"klingon\" is unknown", true},
         {LITERAL("a"), {.encoding = "UTF-8//IGNORE"}, "", "is unknown", true},
     };
