@@ -1,6 +1,7 @@
 #!/bin/sh
 # debs.sh missing PACKAGE[=PROGRAM]...   prints the Debian packages that are not installed
 # debs.sh install PACKAGE...             installs them, as root or through sudo
+# debs.sh unpack PACKAGE FOLDER         puts its files in the folder, and runs none of its scripts
 set -eu
 
 missing() {
@@ -34,7 +35,15 @@ install() {
     apt_get "$@"
 }
 
+unpack() {
+    mkdir -p "$2"
+    cd "$2"
+    apt-get -q download "$1" || { apt_get update && apt-get -q download "$1"; }
+    dpkg-deb --extract "$1"_*.deb .
+    rm "$1"_*.deb
+}
+
 case ${1-} in
-missing | install) "$@" ;;
-*) echo "usage: $0 missing|install PACKAGE..." >&2 && exit 2 ;;
+missing | install | unpack) "$@" ;;
+*) echo "usage: $0 missing|install PACKAGE... | unpack PACKAGE FOLDER" >&2 && exit 2 ;;
 esac

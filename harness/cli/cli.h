@@ -41,6 +41,12 @@ exit_status command_bench(cli_call *call, GError **error);
 exit_status command_report(cli_call *call, GError **error);
 exit_status command_check(cli_call *call, GError **error);
 exit_status command_versus(cli_call *call, GError **error);
+exit_status command_build(cli_call *call, GError **error);
+exit_status command_add(cli_call *call, GError **error);
+exit_status command_remove(cli_call *call, GError **error);
+exit_status command_query(cli_call *call, GError **error);
+exit_status command_info(cli_call *call, GError **error);
+exit_status command_merge(cli_call *call, GError **error);
 
 /* ---- Options --------------------------------------------------------------------------------- */
 

@@ -13,6 +13,12 @@ static const cli_command commands[] = {
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
     {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
     {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},
+    {"build", command_build, "-o FILE [KEYS...]", "Make a filter file from keys"},
+    {"add", command_add, "FILE [KEYS...]", "Add keys to a filter file"},
+    {"remove", command_remove, "FILE [KEYS...]", "Remove keys that were added to a filter file"},
+    {"query", command_query, "FILE [KEYS...]", "Print the keys that may be in a filter file"},
+    {"info", command_info, "FILE", "Show a filter file's parameters and health"},
+    {"merge", command_merge, "-o OUT FILE...", "Join filter files that were built alike"},
 };
 
 static void print_help(FILE *out) {

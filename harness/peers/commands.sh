@@ -1,0 +1,96 @@
+#!/bin/sh
+# commands.sh FILTERLAB FOLDER KEYS STAGE...
+# Times whole commands on order IDs at a 1% rate, against DCSO's bloom and grep. Half of the queried
+# lines are keys, in random order, and every command prints its matches into a pipe.
+set -eu
+filterlab=$(realpath "$1")
+mkdir -p "$2"
+cd "$2"
+wanted=$3
+shift 3
+export LC_ALL=C # grep's fastest
+
+variants() {
+    "$filterlab" list | awk 'NR > 1 && !NF { exit } NR > 1 && /^[a-z]/ { print $1 }'
+}
+
+# measure NAME RUNS COMMAND
+measure() {
+    hyperfine --style basic --output pipe --runs "$2" --export-csv "$1.csv" -n "$1" "$3"
+}
+
+stage_prepare() {
+    rm -f ./*.csv
+    "$filterlab" gen orders -n "$wanted" >keys
+    half=$(($(wc -l <keys) / 2))
+    { shuf -n "$half" keys && "$filterlab" gen orders -n "$half" --misses; } | shuf >probes
+    for variant in $(variants); do
+        "$filterlab" build --filter "$variant" --fpr 1% -o "$variant.filter" keys
+    done
+    # A time counts only for the right answer.
+    for variant in $(variants); do
+        test "$("$filterlab" query "$variant.filter" -c keys)" = "$(wc -l <keys)"
+    done
+    sync
+}
+
+stage_build() {
+    build="'$filterlab' build --filter blocked --fpr 1% -o blocked.filter"
+    measure build-blocked 5 "$build -n $(wc -l <keys) <keys"
+    measure build-blocked-without-n 5 "$build <keys"
+    measure build-dcso 3 "bloom create -p 0.01 -n $(wc -l <keys) dcso.bloom <keys"
+}
+
+stage_query() {
+    for variant in $(variants); do
+        measure "query-$variant" 5 "'$filterlab' query $variant.filter <probes"
+    done
+}
+
+stage_dcso() {
+    measure query-dcso 2 "bloom check dcso.bloom <probes"
+}
+
+stage_grep() {
+    measure query-grep 1 "grep -Fxf keys probes"
+}
+
+stage_summary() {
+    awk -F, 'FNR == 2 { names[++count] = $1; median[$1] = $4 }
+        END {
+            printf "\n%-28s %9s %14s %16s\n", "command", "seconds", "DCSO / this", "this / blocked"
+            for (i = 1; i <= count; i++) {
+                time = median[names[i]]
+                job = substr(names[i], 1, index(names[i], "-"))
+                printf "%-28s %9.3f %14.1f %16.2f\n", names[i], time, median[job "dcso"] / time,
+                    time / median[job "blocked"]
+            }
+        }' ./*.csv
+    echo "Targets: blocked builds 10 and queries 20 times as fast as DCSO; other variants query"
+    echo "within 3 times blocked's time."
+}
+
+# piped KEYS NAME ARGUMENT...: the processor time and peak memory of a command that gen feeds.
+piped() {
+    keys=$1 name=$2
+    shift 2
+    "$filterlab" gen orders -n "$keys" |
+        /usr/bin/time -o usage -f '%U %S %M' "$filterlab" "$@" >/dev/null
+    awk -v keys="$keys" -v name="$name" '{
+        printf "%-28s %10d keys %7.2f s %6.1f ns/key %6.0f MiB %6.1f B/key\n", name, keys, $1 + $2,
+            ($1 + $2) * 1e9 / keys, $3 / 1024, $3 * 1024 / keys }' usage
+}
+
+stage_scale() {
+    for keys in 1000000 10000000 100000000; do
+        piped "$keys" "build blocked -n" build --filter blocked -n "$keys" -o scale.filter
+        piped "$keys" "query blocked" query scale.filter
+        piped "$keys" "build blocked" build --filter blocked -o scale.filter
+        piped "$keys" "build cuckoo -n" build --filter cuckoo -n "$keys" -o scale.filter
+    done
+    rm scale.filter
+}
+
+for stage; do
+    "stage_$stage"
+done

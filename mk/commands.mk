@@ -1,0 +1,27 @@
+# The commands on filter files, against other people's programs.
+#
+#   make bench-cli               times build and query against DCSO's bloom and grep; CLI_KEYS=10M
+#   make bench-cli-scale         time and memory from 1M to 100M keys
+#   make test-monitoring         has promtool check the metrics and the alert rules
+CLI_KEYS ?= 10M
+CLI_BENCH = sh harness/peers/commands.sh $(BUILD)/filterlab $(BUILD)/bench-cli $(CLI_KEYS)
+
+DEBS_bench-cli += $(COMMAND_DEBS) hyperfine=hyperfine golang-github-dcso-bloom-cli
+DEBS_bench-cli-scale += $(COMMAND_DEBS) time
+DEBS_test-monitoring += $(COMMAND_DEBS)
+
+.PHONY: bench-cli bench-cli-scale test-monitoring
+bench-cli: $(BUILD)/filterlab
+	$(CLI_BENCH) prepare build query dcso grep summary
+
+bench-cli-scale: $(BUILD)/filterlab
+	$(CLI_BENCH) scale
+
+# Installing Debian's package would start a server, so the one program is unpacked from it.
+PROMTOOL ?= $(or $(shell command -v promtool),$(BUILD)/prometheus/usr/bin/promtool)
+$(BUILD)/prometheus/usr/bin/promtool:
+	$(if $(filter-out 0,$(NO_INSTALL)),$(error Put promtool on the PATH or name it in PROMTOOL))
+	sh mk/debs.sh unpack prometheus $(BUILD)/prometheus
+
+test-monitoring: $(BUILD)/filterlab $(filter $(BUILD)/%,$(PROMTOOL))
+	sh tests/monitoring/check.sh $(BUILD)/filterlab $(PROMTOOL)
