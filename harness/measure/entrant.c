@@ -41,7 +41,7 @@ static void make_plan(entrant *entry) {
 void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
                   double fpr, const measure_options *options) {
     *entry = (entrant){.config = {.filter = filter.spec,
-                                  .capacity = keys,
+                                  .capacity = filter.capacity ? filter.capacity : keys,
                                   .fpr = filter.fpr > 0 ? filter.fpr : fpr,
                                   .keys = kind,
                                   .isa = options->isa,
@@ -50,7 +50,7 @@ void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint6
                        .allocator = heap_meter_allocator(&entry->meter),
                        .row = results_blank_row()};
     make_plan(entry);
-    if (!entry->skipped && can(entry, FL_CAP_GROW)) {
+    if (!entry->skipped && !filter.capacity && can(entry, FL_CAP_GROW)) {
         entry->config.capacity = (keys + options->grow - 1) / options->grow;
         make_plan(entry);
     }

@@ -30,11 +30,12 @@ static void draw_queries(trial *run, result_op op, uint64_t *numbers, size_t cou
     const uint64_t keys = run->keys->all.count;
     const uint64_t available = key_source_absent_count(run->keys->source);
     const uint64_t misses = MIN(available, MAX(keys, LEAST_MISS_RANGE));
+    const uint64_t hits = (uint64_t)(run->options->present_share * (double)count);
     if (op == OP_QUERY_MIXED) {
         trial_shuffle(run, numbers, count);
     }
     for (size_t i = 0; i < count; i++) {
-        const bool miss = op == OP_QUERY_MIXED ? numbers[i] & 1 : op == OP_QUERY_MISS;
+        const bool miss = op == OP_QUERY_MIXED ? numbers[i] >= hits : op == OP_QUERY_MISS;
         numbers[i] = (miss ? KEY_ABSENT : 0) | trial_random(run, miss ? misses : keys);
     }
 }

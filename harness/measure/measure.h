@@ -19,8 +19,9 @@ GQuark measure_error_quark(void);
 enum { MEASURE_ERROR_STOPPED };
 
 typedef struct measure_filter {
-    const char *spec; /* as fl_config.filter takes it; names the row */
-    double fpr;       /* sizes this filter if not 0; its row still carries the case's target */
+    const char *spec;  /* as fl_config.filter takes it; names the row */
+    double fpr;        /* sizes this filter if not 0; its row still carries the case's target */
+    uint64_t capacity; /* sizes it if not 0, in place of the number of keys and `grow` */
 } measure_filter;
 
 #define MEASURE_ALL_OPS ((1U << OP_END) - 1)
@@ -45,6 +46,8 @@ typedef struct measure_options {
 
     uint64_t probes; /* absent keys for the false-positive rate; 0 chooses from the target */
     uint64_t grow;   /* a filter that can grow starts with room for 1/grow of the keys */
+
+    double present_share; /* of the probes of OP_QUERY_MIXED */
 
     unsigned ops;   /* bits 1 << result_op; 0 times nothing */
     unsigned calls; /* bits 1 << result_call */

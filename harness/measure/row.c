@@ -103,6 +103,7 @@ void entrant_add_row(const entrant *entry, const trial *run, results *record) {
     row.key_digest = run->keys->digest;
     row.keys = run->keys->all.count;
     row.target_fpr = run->fpr;
+    row.present_share = run->options->present_share == 0.5 ? NAN : run->options->present_share;
     row.page_policy = record->run.page_policy;
     row.skipped = entry->skipped;
 

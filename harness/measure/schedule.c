@@ -11,6 +11,7 @@ measure_options measure_defaults(void) {
     return (measure_options){.registry = fl_builtin_registry(),
                              .seed = 1,
                              .grow = 10,
+                             .present_share = 0.5,
                              .ops = MEASURE_ALL_OPS,
                              .calls = MEASURE_ALL_CALLS,
                              .insert_batches = {{MEASURE_WHOLE_SET}},

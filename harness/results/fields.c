@@ -76,6 +76,7 @@ static const field row_fields[] = {
     {ROW(threads, COUNT)},
     {ROW(thread_mode, CHOICE), .traits = FIELD_OPTIONAL, .choices = result_thread_mode_names},
     {ROW(batch_size, COUNT), .traits = FIELD_OPTIONAL},
+    {ROW(present_share, REAL)},
     {ROW(page_policy, TEXT)},
     {ROW(is_static, FLAG)},
     {ROW(is_foreign, FLAG)},

@@ -74,7 +74,8 @@ typedef struct result_row {
     double target_fpr;
     uint64_t threads;
     result_thread_mode thread_mode;
-    uint64_t batch_size; /* optional; keys a batch query */
+    uint64_t batch_size;  /* optional; keys a batch query */
+    double present_share; /* of OP_QUERY_MIXED, where it is not half */
     const char *page_policy;
     bool is_static, is_foreign, is_plugin;
     const char *skipped; /* why the variant cannot serve the case; nothing below is then stored */
