@@ -1,15 +1,21 @@
-/* Queries of a fuse filter. A batch follows core/pipeline.h, with a wider group: up to four cells
- * and a fingerprint for each key. */
+/* Queries of a fuse filter.
+ *
+ * A key costs three or four cache misses, more than the processor takes in a burst. So where
+ * core/pipeline.h runs each stage on a group, a batch here takes every stage a few keys further in
+ * turn, and the misses overlap all the other work.
+ */
 #include "core/pipeline.h"
 #include "fuse/fuse.h"
 
-enum { LAG = 2 * FL_GROUP, RING = 4, KEYS_AHEAD = 8 * FL_GROUP };
+/* All in keys. */
+enum { STRIDE = 4, HASH_LAG = 8, PROBE_LAG = 32, RING = 64, KEYS_AHEAD = 256 };
 
-typedef struct group {
-    _Alignas(FL_CACHE_LINE) uint64_t fingerprint[FL_GROUP];
-    uint64_t byte[FL_FUSE_MOST_ARITY][FL_GROUP];  /* where each cell begins */
-    uint64_t shift[FL_FUSE_MOST_ARITY][FL_GROUP]; /* and, if packed, its bit in that byte */
-} group;
+typedef struct ring {
+    _Alignas(FL_CACHE_LINE) uint64_t hash[RING]; /* of strings */
+    uint64_t fingerprint[RING];
+    uint64_t byte[FL_FUSE_MOST_ARITY][RING];  /* where each cell begins */
+    uint64_t shift[FL_FUSE_MOST_ARITY][RING]; /* and, if packed, its bit in that byte */
+} ring;
 
 FL_INLINE bool is_zero(const fl_fuse *fuse, fl_fuse_layout layout, uint64_t difference) {
     if (layout == FL_FUSE_PACKED) {
@@ -33,122 +39,164 @@ FL_INLINE fl_status query(const fl_fuse *fuse, unsigned arity, fl_fuse_layout la
     return (fl_status)is_zero(fuse, layout, difference);
 }
 
-FL_INLINE void locate_group(const fl_fuse *fuse, unsigned arity, fl_fuse_layout layout,
-                            const uint64_t *hashes, group *located) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < FL_GROUP; i += FL_LANES) {
-        fl_lanes hash = fl_load_lanes(hashes + i);
-        if (FL_UNLIKELY(fuse->header.round)) {
-            hash ^= fuse->round_salt;
-            FL_MIX(hash, fl_times);
-        }
-        fl_store_lanes(located->fingerprint + i, FL_FINGERPRINT(hash, fl_times));
-        const fl_lanes first = fl_reduce(hash, fuse->table.range);
-#pragma GCC unroll 4
-        for (unsigned step = 0; step < arity; step++) {
-            fl_lanes cell = first;
-            if (step) {
-                cell = FL_FUSE_CELL(fuse, arity, hash, first, step);
-            }
-            if (layout == FL_FUSE_PACKED) {
-                const fl_lanes bit = fl_times(cell, fuse->width);
-                fl_store_lanes(located->byte[step] + i, bit >> 3);
-                fl_store_lanes(located->shift[step] + i, bit & 7);
-            } else {
-                fl_store_lanes(located->byte[step] + i, cell << (layout == FL_FUSE_PAIR ? 1 : 0));
-            }
-        }
-    }
-    fl_through_memory(located);
-}
+/* What a batch's loop is compiled for. */
+typedef struct mode {
+    unsigned arity;
+    fl_fuse_layout layout;
+    bool strings, far;
+} mode;
 
-FL_INLINE void prefetch_cells(const fl_fuse *fuse, unsigned arity, const group *located,
-                              size_t first, size_t count) {
-#pragma GCC unroll 16
-    for (size_t i = first; i < first + count; i++) {
-#pragma GCC unroll 4
-        for (unsigned step = 0; step < arity; step++) {
-            fl_prefetch(fuse->table.data + located->byte[step][i]);
-        }
+FL_INLINE void locate(const fl_fuse *fuse, mode is, fl_lanes hash, ring *spots, size_t i) {
+    if (FL_UNLIKELY(fuse->header.round)) {
+        hash ^= fuse->round_salt;
+        FL_MIX(hash, fl_times);
     }
-}
-
-FL_INLINE void probe_packed(const fl_fuse *fuse, unsigned arity, const group *located, size_t i,
-                            uint8_t *found) {
-    fl_lanes difference = fl_load_lanes(located->fingerprint + i);
+    fl_store_lanes(spots->fingerprint + i, FL_FINGERPRINT(hash, fl_times));
+    const fl_lanes first = fl_reduce(hash, fuse->table.range);
 #pragma GCC unroll 4
-    for (unsigned step = 0; step < arity; step++) {
-        difference ^= fl_gather(fuse->table.data, located->byte[step] + i) >>
-                      fl_load_lanes(located->shift[step] + i);
-    }
-    /* Taking 1 borrows from the top bit only if no bit differs. */
-    fl_store_nonzero(found + i, ((difference & fuse->fingerprint_mask) - 1) >> 63);
-}
-
-FL_INLINE void probe_whole(const fl_fuse *fuse, unsigned arity, fl_fuse_layout layout,
-                           const group *located, size_t first, uint8_t *found) {
-#pragma GCC unroll 4
-    for (size_t i = first; i < first + FL_LANES; i++) {
-        uint64_t difference = located->fingerprint[i];
-#pragma GCC unroll 4
-        for (unsigned step = 0; step < arity; step++) {
-            const uint8_t *cell = fuse->table.data + located->byte[step][i];
-            difference ^= layout == FL_FUSE_BYTE ? *cell : fl_load32(cell);
+    for (unsigned step = 0; step < is.arity; step++) {
+        fl_lanes cell = first;
+        if (step) {
+            cell = FL_FUSE_CELL(fuse, is.arity, hash, first, step);
         }
-        found[i] = is_zero(fuse, layout, difference);
-    }
-}
-
-/* Prefetches for the group `ahead`, if any, between the probes: in one burst they would stall. */
-FL_INLINE void probe_group(const fl_fuse *fuse, unsigned arity, fl_fuse_layout layout,
-                           const group *due, const group *ahead, uint8_t *found) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < FL_GROUP; i += FL_LANES) {
-        if (ahead) {
-            prefetch_cells(fuse, arity, ahead, i, FL_LANES);
-        }
-        if (layout == FL_FUSE_PACKED) {
-            probe_packed(fuse, arity, due, i, found);
+        if (is.layout == FL_FUSE_PACKED) {
+            const fl_lanes bit = fl_times(cell, fuse->width);
+            fl_store_lanes(spots->byte[step] + i, bit >> 3);
+            fl_store_lanes(spots->shift[step] + i, bit & 7);
         } else {
-            probe_whole(fuse, arity, layout, due, i, found);
+            fl_store_lanes(spots->byte[step] + i, cell << (is.layout == FL_FUSE_PAIR ? 1 : 0));
         }
     }
 }
 
 /* The table's misses crowd out the processor's own prefetching of the keys. */
-FL_INLINE void prefetch_keys(const fl_batch *keys, size_t first) {
-    if (first + FL_GROUP <= keys->count && keys->kind != FL_KEYS_BYTES) {
-        fl_prefetch(keys->u64 + first);
-        fl_prefetch(keys->u64 + first + FL_GROUP / 2);
+FL_INLINE void prefetch_keys(mode is, const fl_batch *keys, size_t at) {
+    if (at + KEYS_AHEAD >= keys->count) {
+        return;
+    }
+    if (is.strings) {
+        fl_prefetch(keys->bytes + at + KEYS_AHEAD);
+        fl_prefetch(keys->bytes[at + KEYS_AHEAD / 2].data);
+    } else {
+        fl_prefetch(keys->u64 + at + KEYS_AHEAD);
+    }
+}
+
+FL_INLINE void hash_strings(const fl_key *keys, uint64_t salt, uint64_t *hashes) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i++) {
+        if (FL_UNLIKELY(keys[i].size >
+                        FL_HASH_SHORT)) { /* keeps the loop for short keys straight */
+            fl_hash_strings(keys + i, STRIDE - i, salt, hashes + i);
+            return;
+        }
+        hashes[i] = fl_hash_string(keys[i].data, keys[i].size, salt);
+    }
+}
+
+FL_INLINE void start(const fl_fuse *fuse, mode is, const fl_batch *keys, size_t at, ring *spots) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i += FL_LANES) {
+        fl_lanes hash =
+            fl_load_lanes(is.strings ? spots->hash + at % RING + i : keys->u64 + at + i);
+        if (!is.strings && FL_LIKELY(keys->kind == FL_KEYS_U64)) {
+            hash ^= fuse->table.salt;
+            FL_MIX(hash, fl_times);
+        }
+        locate(fuse, is, hash, spots, at % RING + i);
+    }
+}
+
+FL_INLINE void prefetch_cells(const fl_fuse *fuse, mode is, const ring *spots, size_t first) {
+    fl_through_memory(spots);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i++) {
+#pragma GCC unroll 4
+        for (unsigned step = 0; step < is.arity; step++) {
+            fl_prefetch(fuse->table.data + spots->byte[step][first + i]);
+        }
+    }
+}
+
+FL_INLINE void probe_packed(const fl_fuse *fuse, mode is, const ring *spots, size_t first,
+                            uint8_t *found) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i += FL_LANES) {
+        fl_lanes difference = fl_load_lanes(spots->fingerprint + first + i);
+#pragma GCC unroll 4
+        for (unsigned step = 0; step < is.arity; step++) {
+            difference ^= fl_gather(fuse->table.data, spots->byte[step] + first + i) >>
+                          fl_load_lanes(spots->shift[step] + first + i);
+        }
+        /* Taking 1 borrows from the top bit only if no bit differs. */
+        fl_store_nonzero(found + i, ((difference & fuse->fingerprint_mask) - 1) >> 63);
+    }
+}
+
+FL_INLINE void probe_whole(const fl_fuse *fuse, mode is, const ring *spots, size_t first,
+                           uint8_t *found) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i++) {
+        uint8_t byte = 0;
+        uint64_t pair = 0;
+#pragma GCC unroll 4
+        for (unsigned step = 0; step < is.arity; step++) {
+            const uint8_t *cell = fuse->table.data + spots->byte[step][first + i];
+            byte ^= *cell;
+            pair ^= fl_load32(cell);
+        }
+        const uint64_t wanted = spots->fingerprint[first + i];
+        found[i] = is.layout == FL_FUSE_BYTE ? byte == (uint8_t)wanted
+                                             : (uint16_t)pair == (uint16_t)wanted;
+    }
+}
+
+/* Answers the first `count` keys, a multiple of STRIDE. An index below 0 wraps, so it is skipped.
+ */
+FL_INLINE void run(const fl_fuse *fuse, mode is, const fl_batch *keys, size_t count,
+                   uint8_t *found) {
+    const size_t start_lag = is.strings ? (size_t)fl_min(HASH_LAG, count) : 0;
+    const size_t lag = start_lag + (size_t)fl_min(PROBE_LAG, count);
+    ring spots;
+    for (size_t at = 0; at < count + lag; at += STRIDE) {
+        if (is.far) {
+            prefetch_keys(is, keys, at);
+        }
+        if (is.strings && FL_LIKELY(at < count)) {
+            hash_strings(keys->bytes + at, fuse->table.salt, spots.hash + at % RING);
+        }
+        if (FL_LIKELY(at - start_lag < count)) {
+            start(fuse, is, keys, at - start_lag, &spots);
+            if (is.far) {
+                prefetch_cells(fuse, is, &spots, (at - start_lag) % RING);
+            }
+        }
+        if (FL_UNLIKELY(at < lag)) {
+            continue;
+        }
+        if (is.layout == FL_FUSE_PACKED) {
+            probe_packed(fuse, is, &spots, (at - lag) % RING, found + (at - lag));
+        } else {
+            probe_whole(fuse, is, &spots, (at - lag) % RING, found + (at - lag));
+        }
     }
 }
 
 FL_INLINE fl_status query_batch(fl_fuse fuse, unsigned arity, fl_fuse_layout layout, fl_batch keys,
                                 uint8_t *found) {
-    const size_t whole = keys.count - keys.count % FL_GROUP;
-    const size_t lag = (size_t)fl_min(LAG, whole);
-    uint64_t hashes[FL_GROUP];
-    group ring[RING];
-    for (size_t at = 0; at < whole + lag; at += FL_GROUP) {
-        group *ahead = &ring[at / FL_GROUP % RING];
-        const group *due = &ring[(at - lag) / FL_GROUP % RING];
-        const bool far = at < whole && fl_table_is_far(&fuse.table);
-        if (far) {
-            prefetch_keys(&keys, at + KEYS_AHEAD);
-        }
-        if (at < whole) {
-            fl_hash_keys(&keys, at, FL_GROUP, fuse.table.salt, hashes);
-            locate_group(&fuse, arity, layout, hashes, ahead);
-        }
-        if (at >= lag && far) {
-            probe_group(&fuse, arity, layout, due, ahead, found + at - lag);
-        } else if (at >= lag) {
-            probe_group(&fuse, arity, layout, due, NULL, found + at - lag);
-        } else if (far) {
-            prefetch_cells(&fuse, arity, ahead, 0, FL_GROUP);
-        }
+    const size_t whole = keys.count - keys.count % STRIDE;
+    const bool far = fl_table_is_far(&fuse.table);
+    if (keys.kind == FL_KEYS_BYTES && far) {
+        run(&fuse, (mode){arity, layout, .strings = true, .far = true}, &keys, whole, found);
+    } else if (keys.kind == FL_KEYS_BYTES) {
+        run(&fuse, (mode){arity, layout, .strings = true}, &keys, whole, found);
+    } else if (far) {
+        run(&fuse, (mode){arity, layout, .far = true}, &keys, whole, found);
+    } else {
+        run(&fuse, (mode){arity, layout, .far = false}, &keys, whole, found);
     }
     if (whole < keys.count) {
+        uint64_t hashes[STRIDE];
         fl_hash_keys(&keys, whole, keys.count - whole, fuse.table.salt, hashes);
         for (size_t i = whole; i < keys.count; i++) {
             found[i] = (uint8_t)query(&fuse, arity, layout, hashes[i - whole]);

@@ -63,6 +63,35 @@ Test(fuse, a_table_longer_than_the_ring_of_tallies_builds) {
     }
 }
 
+/* Batches have a loop of their own for tables that outgrow a core's caches. */
+Test(fuse, batches_of_strings_agree_with_single_calls_on_a_large_table) {
+    enum { COUNT = 500000, ASKED = 3000, LONGEST = 48 };
+    g_autofree uint64_t *text = static_counters(0, COUNT + ASKED + LONGEST);
+    g_autofree fl_key *keys = g_new(fl_key, COUNT + ASKED);
+    for (size_t i = 0; i < COUNT + ASKED; i++) {
+        keys[i] = (fl_key){text + i, sizeof *text + i % (LONGEST - sizeof *text)};
+    }
+    const char *const specs[] = {"fuse:fingerprint=16", "fuse:fingerprint=17:arity=4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        fl_filter *filter = NULL;
+        const fl_config config = {.filter = specs[i]};
+        cr_assert_eq(fl_build(&config, fl_batch_bytes(keys, COUNT), &filter, NULL), FL_OK);
+        cr_assert_gt(fl_get_stats(filter).bytes, 1 << 20);
+        for (size_t count = 1; count < ASKED; count += 1 + count / 8) {
+            const fl_key *asked = keys + COUNT - count / 2;
+            g_autofree uint8_t *found = g_malloc(count);
+            cr_assert_eq(fl_query_batch(filter, fl_batch_bytes(asked, count), found), FL_OK);
+            size_t wrong = 0;
+            for (size_t j = 0; j < count; j++) {
+                wrong += found[j] != fl_query(filter, asked[j].data, asked[j].size);
+                wrong += j < count / 2 && !found[j];
+            }
+            cr_assert_eq(wrong, 0, "%s, %zu keys", specs[i], count);
+        }
+        fl_destroy(filter);
+    }
+}
+
 Test(fuse, a_key_has_one_cell_in_each_of_its_segments) {
     enum { COUNT = 1000 };
     g_autofree uint64_t *keys = static_counters(0, COUNT);
