@@ -196,7 +196,7 @@ FL_INLINE fl_status query_batch(fl_fuse fuse, unsigned arity, fl_fuse_layout lay
         run(&fuse, (mode){arity, layout, .far = false}, &keys, whole, found);
     }
     if (whole < keys.count) {
-        uint64_t hashes[STRIDE];
+        uint64_t hashes[STRIDE] = {0};
         fl_hash_keys(&keys, whole, keys.count - whole, fuse.table.salt, hashes);
         for (size_t i = whole; i < keys.count; i++) {
             found[i] = (uint8_t)query(&fuse, arity, layout, hashes[i - whole]);
