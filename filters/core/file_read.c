@@ -216,7 +216,7 @@ static fl_filter *take_filter(reader *in, unsigned depth) {
     fl_context context = *in->context;
     context.hash = match_hash(in, &record, depth);
     context.concurrent &= depth == 0; /* the outer filter sees to that */
-    has_room(in, record.sections, FL_VIEW_ALIGNMENT);
+    has_room(in, record.sections, FL_FILE_WORD);
     has_room(in, record.inner, sizeof record);
     require(in, !record.inner || plan.variant->inner, "a filter holds others that it cannot use");
     fl_section *sections = allocate_list(in, record.sections, sizeof(fl_section));
