@@ -30,7 +30,8 @@ LINT_DEPTH = -O2
 $(LINT)/tests/%: LINT_DEPTH = -fsyntax-only
 
 # $(1) is an instruction set's flags. The analyser gets a tenth of its default budget.
-check_warnings = $(CC) $(LINT_FLAGS) $(1) $(LINT_DEPTH) -Werror -MF $@.d -MT $@ -S $< -o /dev/null
+check_warnings = $(if $(filter %.o,$^),true, \
+                   $(CC) $(LINT_FLAGS) $(1) $(LINT_DEPTH) -Werror -MF $@.d -MT $@ -S $< -o /dev/null)
 tidy = clang-tidy --quiet $< -- -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 check_c = $(tidy) $(filter-out -MMD -MP,$(LINT_FLAGS)) $(1)
 
@@ -39,6 +40,14 @@ $(LINT)/%.c.tidy: %.c .clang-tidy
 	@$(call check_warnings)
 	@$(call check_c)
 	@touch $@
+
+# With -Werror in CFLAGS the build checks the warnings, so a file that it compiles is compiled once.
+ifneq ($(filter -Werror,$(CFLAGS)),)
+$(foreach file,$(LIB_SOURCES) $(HARNESS_SOURCES) $(TEST_SOURCES), \
+  $(eval $(LINT)/$(file).tidy: $(BUILD)/obj/$(file:.c=.o)))
+$(foreach file,$(KERNEL_SOURCES), \
+  $(eval $(LINT)/$(file).tidy: $(ISAS:%=$(BUILD)/obj/$(file:.c=).%.o)))
+endif
 
 # Kernels differ between instruction sets only in the headers they share, so clang-tidy sees all of
 # them with the best, and one with each.
