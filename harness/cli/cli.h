@@ -7,8 +7,7 @@
 #ifndef HARNESS_CLI_H
 #define HARNESS_CLI_H
 
-#include <filterlab.h>
-#include <glib.h>
+#include "datasets/datasets.h"
 
 typedef enum exit_status {
     EXIT_DONE = 0,
@@ -19,6 +18,7 @@ typedef enum exit_status {
 } exit_status;
 
 enum { CLI_DEFAULT_SEED = 1 }; /* of the data */
+#define CLI_DEFAULT_RATE 0.01
 
 typedef struct cli_call cli_call;
 
@@ -39,6 +39,8 @@ exit_status command_list(cli_call *call, GError **error);
 exit_status command_gen(cli_call *call, GError **error);
 exit_status command_bench(cli_call *call, GError **error);
 exit_status command_report(cli_call *call, GError **error);
+exit_status command_plan(cli_call *call, GError **error);
+exit_status command_advise(cli_call *call, GError **error);
 exit_status command_check(cli_call *call, GError **error);
 exit_status command_versus(cli_call *call, GError **error);
 exit_status command_build(cli_call *call, GError **error);
@@ -72,14 +74,24 @@ bool cli_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Prints "filterlab: message" on stderr. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void cli_say_note(const char *message, void *context); /* the same, as a key_note_fn */
 
 /* Each converts the `text` given for `option`, and leaves the result alone if `text` is NULL. */
 bool cli_count(const char *option, const char *text, uint64_t least, uint64_t *count,
                GError **error); /* "10M", and sizes such as "64MiB" */
+bool cli_size(const char *option, const char *text, uint64_t *bytes,
+              GError **error);                                                     /* "1.26MiB" */
 bool cli_rate(const char *option, const char *text, double *rate, GError **error); /* in (0, 1) */
 bool cli_isa(const char *text, fl_isa *isa, GError **error);
 bool cli_choice(const char *option, const char *text, const char *const *choices, unsigned *index,
                 GError **error); /* `choices` ends with NULL */
+
+/* Creates the folder of --out, if there is one, so that a bad name fails before the work. */
+bool cli_check_folder(const char *folder, GError **error);
+
+/* Refuses --keys with --dataset, and the options of key files without --keys. */
+bool cli_check_key_options(GStrv keys, const char *generated, GStrv absent,
+                           const key_options *reading, GError **error);
 
 /* Comma-separated lists, without repeats. NULL on error. */
 GStrv cli_list(const char *option, const char *text, GError **error);

@@ -10,6 +10,8 @@ static const cli_command commands[] = {
     {"list", command_list, NULL, "Show the variants, their parameters, and the datasets"},
     {"gen", command_gen, "DATASET", "Print a dataset's keys, or its absent probes"},
     {"bench", command_bench, NULL, "Measure filters' speed, space and false-positive rate"},
+    {"plan", command_plan, NULL, "Work out sizes and rates from the models, at once"},
+    {"advise", command_advise, NULL, "Recommend a filter for your keys and needs, by measuring"},
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
     {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
     {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},

@@ -1,9 +1,11 @@
 /* Option parsing for every command: text as people type it becomes counts, rates and lists. */
 #include "harness/cli/cli.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 bool cli_fail(GError **error, const char *format, ...) {
     va_list arguments;
@@ -20,6 +22,10 @@ void cli_say(const char *format, ...) {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "filterlab: %s\n", message);
+}
+
+void cli_say_note(const char *message, G_GNUC_UNUSED void *context) {
+    cli_say("%s", message);
 }
 
 /* GLib leaves the command's name in front, and the "--" that ends the options. */
@@ -70,6 +76,31 @@ bool cli_count(const char *option, const char *text, uint64_t least, uint64_t *c
     return true;
 }
 
+/* Sizes are printed to three digits, so unlike a count one may have a fraction, which is dropped.
+ */
+static bool parse_size(const char *text, uint64_t *bytes) {
+    const size_t length = strspn(text, "0123456789._");
+    const char *unit = text + length + (text[length] == ' ');
+    g_autofree char *number = g_strndup(text, length);
+    g_autofree char *one = g_strconcat("1", g_ascii_strcasecmp(unit, "B") ? unit : "", NULL);
+    uint64_t scale = 0;
+    double real = 0;
+    if (!g_ascii_isalpha(*unit) || !fl_parse_real(number, &real) || !fl_parse_count(one, &scale) ||
+        real * (double)scale >= 0x1p63) {
+        return false;
+    }
+    *bytes = (uint64_t)(real * (double)scale);
+    return true;
+}
+
+bool cli_size(const char *option, const char *text, uint64_t *bytes, GError **error) {
+    if (text && !((fl_parse_count(text, bytes) || parse_size(text, bytes)) && *bytes > 0 &&
+                  *bytes <= UINT64_C(1) << 62)) {
+        return cli_fail(error, "%s: '%s' is not a size such as 4096, 64MiB or 1.5GB", option, text);
+    }
+    return true;
+}
+
 bool cli_rate(const char *option, const char *text, double *rate, GError **error) {
     if (text && !(fl_parse_real(text, rate) && *rate > 0 && *rate < 1)) {
         return cli_fail(error, "%s: '%s' is not a rate between 0 and 1, such as 0.01 or 1%%",
@@ -105,6 +136,25 @@ bool cli_isa(const char *text, fl_isa *isa, GError **error) {
     *isa = (fl_isa)index;
     if (*isa != FL_ISA_AUTO && !fl_isa_available(*isa)) {
         return cli_fail(error, "--isa: this processor cannot run %s", names[index]);
+    }
+    return true;
+}
+
+bool cli_check_folder(const char *folder, GError **error) {
+    if (folder && (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0)) {
+        return cli_fail(error, "cannot write to the folder '%s': %s", folder, g_strerror(errno));
+    }
+    return true;
+}
+
+bool cli_check_key_options(GStrv keys, const char *generated, GStrv absent,
+                           const key_options *reading, GError **error) {
+    if (keys && generated) {
+        return cli_fail(error, "give --dataset or --keys, not both");
+    }
+    if (!keys && (absent || reading->column || reading->field || reading->delimiter ||
+                  reading->encoding || reading->trim || reading->kind != FL_KEYS_BYTES)) {
+        return cli_fail(error, "--absent and the options for reading a file need --keys FILE");
     }
     return true;
 }

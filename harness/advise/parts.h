@@ -1,0 +1,144 @@
+/* What the advisor's files share. Private to this folder. */
+#ifndef HARNESS_ADVISE_PARTS_H
+#define HARNESS_ADVISE_PARTS_H
+
+#include "harness/advise/advise.h"
+#include "harness/advise/sizing.h"
+#include "harness/report/chart.h"
+#include "harness/report/table.h"
+
+static inline contender *contender_at(const advice *result, guint index) {
+    return result->contenders->pdata[index];
+}
+
+static inline candidate *candidate_at(const contender *entry, guint index) {
+    return entry->candidates->pdata[index];
+}
+
+static inline bool is_exact(const contender *entry) {
+    return entry->capabilities & FL_CAP_EXACT;
+}
+
+/* ---- contenders.c: what the capabilities and the models decide --------------------------------
+ */
+
+GPtrArray *contenders_new(const advise_request *request);
+fl_config contender_config(const advise_request *request, const contender *entry, double target);
+void contender_rule_out(contender *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds the candidate with the lowest rate that the models fit in `memory`, if it is new. */
+void contender_add_largest(const advise_request *request, contender *entry, uint64_t memory);
+
+double highest_rate(const advise_request *request);
+size_t mean_key_size(const advise_request *request);
+bool is_tiny(const advise_request *request, uint64_t exact_bytes);
+
+/* "insert and remove" */
+char *capability_words(uint32_t capabilities);
+
+/* ---- search.c: what to measure; judge.c: what a measurement shows -----------------------------
+ */
+
+bool measure_contenders(advice *result, GError **error);
+void judge(const advice *result, candidate *tried, const result_row *row);
+
+/* ---- cost.c: nanoseconds an operation, and who wins -------------------------------------------
+ */
+
+/* NaN where `timed` has no such timing. */
+estimate operation_time(const advice *result, const candidate *timed, result_op op,
+                        result_call call);
+
+/* The filter's own time. That of a candidate not measured comes from its measured neighbours. */
+estimate own_time(const advice *result, const candidate *any, const usage *use);
+double false_positive_time(const advice *result, double rate, const usage *use);
+estimate expected_time(const advice *result, const candidate *any, const usage *use);
+
+/* The measured candidate of the same contender with the nearest target, or NULL. */
+const candidate *nearest_measured(const candidate *any);
+
+bool is_allowed(const candidate *any, const usage *use);
+
+typedef struct contest {
+    usage use;
+    bool estimates;          /* candidates not measured take part */
+    bool strict;             /* the smaller of two near-equal candidates gets no favour */
+    const contender *only;   /* NULL for all */
+    const contender *except; /* NULL for none */
+} contest;
+
+/* NULL if no candidate is allowed. */
+const candidate *choose(const advice *result, contest rules);
+
+/* The candidate that stands for a contender: the winner, or else its best. NULL if ruled out. */
+const candidate *best_of(const advice *result, const contender *entry);
+
+/* Too close to matter, or to tell apart. */
+bool is_tie(estimate a, estimate b);
+
+/* ---- summary.c and changes.c: the verdict in words --------------------------------------------
+ */
+
+typedef struct summary {
+    char *question, *workload;
+    char *headline, *reason;
+    const candidate *runner_up, *smallest, *fastest; /* each may be NULL */
+    double margin; /* the runner-up's time over the winner's, less 1 */
+    bool tie;
+    GPtrArray *choices, *notes, *changes; /* sentences */
+    char *build_line, *c_call;            /* NULL if nothing fits */
+} summary;
+
+summary *summary_new(const advice *result);
+void summary_free(summary *words);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary, summary_free)
+
+void add_changes(const advice *result, GPtrArray *sentences);
+void add_sentence(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "blocked", or "blocked at 0.1%" where the advisor chose the rate. */
+typedef struct candidate_name {
+    char text[sizeof(fl_spec) + 40];
+} candidate_name;
+
+candidate_name name_of(const advice *result, const candidate *any);
+short_text text_duration(double ns); /* 2.41 ns, 10 µs */
+
+/* ---- recipe.c ---------------------------------------------------------------------------------
+ */
+
+char *build_line(const advice *result);
+char *c_call(const advice *result);
+
+/* ---- tables.c ---------------------------------------------------------------------------------
+ */
+
+/* A contender's models at one target, with the time of the candidate that stands for it. */
+typedef struct curve_point {
+    double target, rate;
+    uint64_t bytes;
+    double expected_ns;
+} curve_point;
+
+/* Of curve_point, by falling target; empty if the contender has no rate to trade or no model. */
+GArray *curve_of(const advice *result, const candidate *standing);
+
+/* The best of each contender, least expected time first. */
+GPtrArray *ranking(const advice *result);
+
+typedef struct titled_table {
+    char *title;
+    table *grid;
+} titled_table;
+
+/* Of titled_table: those that have rows, of the measured, the ruled out and the curve. */
+GArray *advice_tables(const advice *result);
+
+/* ---- charts.c ---------------------------------------------------------------------------------
+ */
+
+chart *advice_pareto_chart(const advice *result);
+chart *advice_curve_chart(const advice *result);
+chart *advice_winner_map(const advice *result, GError **error); /* NULL if it was stopped */
+
+#endif

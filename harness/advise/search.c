@@ -1,0 +1,304 @@
+/* Measures in rounds. The first has every contender. The next try other rates where they could
+ * win, and the last times the leaders again side by side. Only the first may overrun the time. */
+#include "harness/advise/parts.h"
+
+#include <math.h>
+
+enum {
+    SMALL_SET = 1 << 21,     /* beyond it, a fill is timed once */
+    LARGE_SAMPLE = 32000000, /* tables for this many keys are far larger than any cache */
+    MOST_TRIED = 14,         /* candidates in a later round */
+    MOST_FINALISTS = 6,
+    FINAL_SAMPLES = 25
+};
+
+typedef struct search {
+    advice *result;
+    measure_keys *keys;
+    measure_options options;
+    gint64 deadline;
+    double each;        /* microseconds that a candidate took in the latest round */
+    double done, share; /* of the progress line, before and in this round */
+} search;
+
+/* ---- One round ---- */
+
+static void report_progress(double done, void *context) {
+    const search *run = context;
+    const measure_options *caller = &run->result->request.engine;
+    if (caller->progress) {
+        caller->progress(run->done + (done * run->share), caller->progress_context);
+    }
+}
+
+static measure_options options_for(const advice *result) {
+    const advise_request *request = &result->request;
+    const bool small = result->measured_keys <= SMALL_SET;
+    const bool builds = !(request->needs & FL_CAP_INSERT);
+    measure_options options = request->engine;
+    options.ops =
+        1U << OP_INSERT | 1U << OP_QUERY_MIXED | (request->use.removals > 0 ? 1U << OP_REMOVE : 0);
+    options.calls = small && !request->rough ? MEASURE_ALL_CALLS : 1U << request->use.call;
+    options.insert_batches = options.batches;
+    if (builds && small && request->use.inserts > 0) {
+        options.calls |= 1U << CALL_BATCH;
+        options.insert_batches = (measure_batches){{MEASURE_WHOLE_SET}};
+    } else if (builds || request->use.inserts == 0) {
+        options.build_once = true;
+        options.calls = MEASURE_ALL_CALLS;
+    }
+    options.samples = request->rough ? 5 : 7;
+    options.long_samples = small && !request->rough ? 3 : 1;
+    return options;
+}
+
+/* Enough to catch a wrong model, and more where there is none to trust. */
+static uint64_t probes_for(const search *run, candidate *const *tried, size_t count) {
+    double probes = 1 << 17;
+    for (size_t i = 0; i < count; i++) {
+        const bool modelled = !isnan(planned_rate(&tried[i]->plan));
+        const double most = run->result->request.rough ? 1 << 17 : 1 << 20;
+        probes = fmax(probes, modelled ? fmin(1000 / tried[i]->target, most)
+                                       : fmin(4000 / tried[i]->target, 2e7));
+    }
+    return (uint64_t)fmin(probes, 0x1p32 / (double)mean_key_size(&run->result->request));
+}
+
+static measure_filter filter_of(const advice *result, const candidate *any) {
+    return (measure_filter){
+        .spec = any->owner->spec, .fpr = any->target, .capacity = result->measured_capacity};
+}
+
+/* Candidates that do not fit in memory together are measured in halves. */
+static bool measure_group(search *run, candidate *const *tried, size_t count, GError **error) {
+    advice *result = run->result;
+    g_autofree measure_filter *filters = g_new(measure_filter, count);
+    for (size_t i = 0; i < count; i++) {
+        filters[i] = filter_of(result, tried[i]);
+    }
+    results *record = results_new(&((results *)result->records->pdata[0])->run);
+    g_ptr_array_add(result->records, record);
+    run->options.probes = probes_for(run, tried, count);
+    g_autoptr(GError) failure = NULL;
+    if (measure_case(run->keys, highest_rate(&result->request), filters, count, &run->options,
+                     record, &failure)) {
+        for (size_t i = 0; i < count; i++) {
+            judge(result, tried[i], &record->rows[i]);
+        }
+        return true;
+    }
+    if (!g_error_matches(failure, KEYS_ERROR, KEYS_ERROR_LIMIT) || count == 1) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return measure_group(run, tried, count / 2, error) &&
+           measure_group(run, tried + (count / 2), count - (count / 2), error);
+}
+
+static bool measure_round(search *run, const GPtrArray *tried, GError **error) {
+    if (tried->len == 0) {
+        return true;
+    }
+    const gint64 started = g_get_monotonic_time();
+    run->share = (1 - run->done) * 0.6;
+    const bool measured = measure_group(run, (candidate *const *)tried->pdata, tried->len, error);
+    run->done += run->share;
+    run->each = (double)(g_get_monotonic_time() - started) / tried->len;
+    return measured;
+}
+
+static guint affordable(const search *run, double share, guint most) {
+    const double left = share * (double)(run->deadline - g_get_monotonic_time());
+    return (guint)fmax(0, fmin(left / (run->each + 1), most));
+}
+
+/* ---- Which candidates ---- */
+
+/* Before anything is timed, a bit more of each key's table is taken to cost a tenth of a ns. */
+static candidate *first_guess(const advice *result, const contender *entry, usage use) {
+    candidate *guess = NULL;
+    double least = INFINITY;
+    for (guint i = 0; i < entry->candidates->len; i++) {
+        candidate *any = candidate_at(entry, i);
+        const double time =
+            false_positive_time(result, any->rate, &use) - (0.1 * log2(any->target));
+        if (is_allowed(any, &use) && time < least) {
+            guess = any;
+            least = time;
+        }
+    }
+    return guess;
+}
+
+static void add_once(GPtrArray *tried, candidate *any) {
+    if (any && !any->row && !g_ptr_array_find(tried, any, NULL)) {
+        g_ptr_array_add(tried, any);
+    }
+}
+
+/* One for each contender that has no sound measurement yet. A rough run cannot come back for more,
+ * so it spans the rates where that is cheap. */
+static GPtrArray *unmeasured_contenders(const advice *result) {
+    static const double spanning_costs[] = {10, 1e4, 1e7};
+    const bool spans = result->request.rough && result->measured_keys <= SMALL_SET / 8;
+    GPtrArray *tried = g_ptr_array_new();
+    for (guint i = 0; i < result->contenders->len; i++) {
+        const contender *entry = contender_at(result, i);
+        usage use = result->request.use;
+        if (best_of(result, entry)) {
+            continue;
+        }
+        add_once(tried, first_guess(result, entry, use));
+        for (size_t j = 0; spans && j < G_N_ELEMENTS(spanning_costs); j++) {
+            use.miss_cost_ns = spanning_costs[j];
+            add_once(tried, first_guess(result, entry, use));
+        }
+    }
+    return tried;
+}
+
+/* The least that a candidate could plausibly cost. Noise or a lucky width can save a quarter of a
+ * filter's own time, and a smaller table as much as it is smaller. */
+static double hoped_time(const advice *result, const candidate *any) {
+    const usage *use = &result->request.use;
+    const candidate *known = nearest_measured(any);
+    const double size = known ? (double)any->bytes / (double)(known->bytes + 1) : 1;
+    const double factor = 0.75 * (size < 1 ? fmax(size, 0.5) : pow(size, 0.1));
+    return false_positive_time(result, any->rate, use) +
+           (factor * own_time(result, any, use).value);
+}
+
+static int by_hope(const void *first, const void *second, void *result) {
+    const double a = hoped_time(result, *(candidate *const *)first);
+    const double b = hoped_time(result, *(candidate *const *)second);
+    return (a > b) - (a < b);
+}
+
+/* The measured or the other candidates that might beat the leader, likeliest first. */
+static GPtrArray *challengers(advice *result, const candidate *leader, bool measured, guint most) {
+    const usage *use = &result->request.use;
+    const double to_beat = expected_time(result, leader, use).value;
+    GPtrArray *tried = g_ptr_array_new();
+    for (guint i = 0; i < result->contenders->len; i++) {
+        const contender *entry = contender_at(result, i);
+        for (guint j = 0; j < entry->candidates->len; j++) {
+            candidate *any = candidate_at(entry, j);
+            if (any != leader && (any->row != NULL) == measured && is_allowed(any, use) &&
+                hoped_time(result, any) < to_beat) {
+                g_ptr_array_add(tried, any);
+            }
+        }
+    }
+    g_ptr_array_sort_with_data(tried, by_hope, result);
+    g_ptr_array_set_size(tried, (gint)MIN(tried->len, most));
+    return tried;
+}
+
+static const candidate *leader_of(const advice *result) {
+    return choose(result, (contest){.use = result->request.use, .strict = true});
+}
+
+static bool try_other_rates(search *run, GError **error) {
+    const candidate *leader = leader_of(run->result);
+    if (!leader) {
+        return true;
+    }
+    g_autoptr(GPtrArray) tried =
+        challengers(run->result, leader, false, affordable(run, 0.4, MOST_TRIED));
+    return measure_round(run, tried, error);
+}
+
+/* Sets `settled` unless the lead passes to a candidate that was not timed beside the others. */
+static bool time_finalists(search *run, bool *settled, GError **error) {
+    const candidate *leader = leader_of(run->result);
+    const bool small = run->result->measured_keys <= SMALL_SET;
+    const guint room = affordable(run, small ? 0.45 : 0.8, MOST_FINALISTS);
+    *settled = true;
+    if (!leader || room < 2) {
+        return true;
+    }
+    g_autoptr(GPtrArray) tried = challengers(run->result, leader, true, room - 1);
+    if (tried->len == 0) {
+        return true;
+    }
+    g_ptr_array_add(tried, (void *)leader);
+    run->options.samples = FINAL_SAMPLES;
+    run->options.long_samples = small ? 7 : CLAMP(room / tried->len, 1, 3);
+    const bool measured = measure_round(run, tried, error);
+    *settled = g_ptr_array_find(tried, leader_of(run->result), NULL);
+    return measured;
+}
+
+/* ---- The size to measure at ---- */
+
+static bool each_fits(const advice *result, GError **error) {
+    const measure_options options = options_for(result);
+    bool fits = true;
+    for (guint i = 0; i < result->contenders->len && fits; i++) {
+        const contender *entry = contender_at(result, i);
+        if (!entry->ruled_out) {
+            const measure_filter largest =
+                filter_of(result, candidate_at(entry, entry->candidates->len - 1));
+            fits = measure_fits(result->request.source, result->measured_keys, largest.fpr,
+                                &largest, 1, &options, error);
+        }
+    }
+    return fits;
+}
+
+static void measure_at(advice *result, uint64_t capacity) {
+    result->measured_capacity = MIN(capacity, result->request.capacity);
+    result->measured_keys = MIN(capacity, result->request.keys);
+}
+
+static bool choose_size(advice *result, GError **error) {
+    measure_at(result, result->request.sample ? result->request.sample : UINT64_MAX);
+    while (!each_fits(result, NULL) && result->measured_capacity > 1000) {
+        result->outgrew_memory = true;
+        measure_at(result, MIN(result->measured_capacity / 2, LARGE_SAMPLE));
+    }
+    return each_fits(result, error);
+}
+
+/* Leaves room to read the keys and draw a page in 15 s for 1M keys, and in 60 s for 50M. */
+static gint64 allowed_microseconds(const advice *result) {
+    return (gint64)(7e6 + (0.55 * (double)result->measured_capacity));
+}
+
+static bool run_rounds(search *run, GError **error) {
+    /* A contender whose first size breaks a constraint gets more tries, at other sizes. */
+    for (int round = 0; round < 4; round++) {
+        g_autoptr(GPtrArray) tried = unmeasured_contenders(run->result);
+        if ((round == 0 || affordable(run, 1, 1) || !leader_of(run->result)) &&
+            !measure_round(run, tried, error)) {
+            return false;
+        }
+    }
+    bool settled = run->result->request.rough;
+    for (int round = 0; round < 2 && !settled; round++) {
+        if (!try_other_rates(run, error)) {
+            return false;
+        }
+    }
+    for (int round = 0; round < 3 && !settled; round++) {
+        if (!time_finalists(run, &settled, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool measure_contenders(advice *result, GError **error) {
+    if (!choose_size(result, error)) {
+        return false;
+    }
+    search run = {.result = result,
+                  .options = options_for(result),
+                  .deadline = g_get_monotonic_time() + allowed_microseconds(result)};
+    run.options.progress = report_progress;
+    run.options.progress_context = &run;
+    g_autoptr(measure_keys) keys =
+        measure_keys_new(result->request.source, result->measured_keys, error);
+    run.keys = keys;
+    return keys && run_rounds(&run, error);
+}

@@ -1,0 +1,76 @@
+#include "harness/advise/sizing.h"
+
+#include <math.h>
+
+uint64_t planned_bytes(const fl_plan *plan) {
+    return fl_plan_bytes(plan, plan->capacity);
+}
+
+double planned_rate(const fl_plan *plan) {
+    return fl_plan_fpr(plan, plan->capacity);
+}
+
+static bool fits(const fl_config *config, uint64_t memory) {
+    fl_plan plan;
+    const uint64_t bytes = fl_make_plan(config, &plan, NULL) == FL_OK ? planned_bytes(&plan) : 0;
+    return bytes > 0 && bytes <= memory;
+}
+
+/* Read from text, so that it is the very number that typing it gives. */
+static double decimal(int digits, int exponent) {
+    short_text typed;
+    g_snprintf(typed.text, sizeof typed.text, "%de%d", digits, exponent);
+    return g_ascii_strtod(typed.text, NULL);
+}
+
+double round_rate(int step) {
+    static const int digits[] = {5, 2, 1};
+    return decimal(digits[step % 3], -1 - (step / 3));
+}
+
+enum { DECADE = 900, LAST_PLACE = 18 * DECADE };
+
+/* The three-digit rates 0.999, 0.998 and so on, for places from 0. */
+static double rate_at(int place) {
+    return decimal(999 - (place % DECADE), -3 - (place / DECADE));
+}
+
+/* A variant may refuse loose targets as well as tight ones, so the search starts from the first
+ * that fits. */
+double lowest_target(fl_config config, uint64_t memory) {
+    int good = 0;
+    for (config.fpr = rate_at(good); !fits(&config, memory); config.fpr = rate_at(good)) {
+        good += DECADE / 9;
+        if (good > 3 * DECADE) {
+            return 0;
+        }
+    }
+    for (int bad = LAST_PLACE; bad - good > 1;) {
+        const int middle = good + ((bad - good) / 2);
+        config.fpr = rate_at(middle);
+        *(fits(&config, memory) ? &good : &bad) = middle;
+    }
+    return rate_at(good);
+}
+
+uint64_t largest_capacity(fl_config config, uint64_t memory) {
+    uint64_t good = 0;
+    for (uint64_t bad = UINT64_C(1) << 62; bad - good > 1;) {
+        config.capacity = good + ((bad - good) / 2);
+        *(fits(&config, memory) ? &good : &bad) = config.capacity;
+    }
+    return good;
+}
+
+short_text exact_digits(double value) {
+    short_text typed;
+    for (int digits = 6; digits <= 17; digits++) {
+        short_text format;
+        g_snprintf(format.text, sizeof format.text, "%%.%dg", digits);
+        if (g_ascii_strtod(g_ascii_formatd(typed.text, sizeof typed.text, format.text, value),
+                           NULL) == value) {
+            break;
+        }
+    }
+    return typed;
+}

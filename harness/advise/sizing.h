@@ -1,0 +1,28 @@
+/* Sizing in reverse: the library turns keys and a rate into bytes, and these find the rate or the
+ * keys that some memory allows. They ask only for plans, so they serve any variant. */
+#ifndef HARNESS_ADVISE_SIZING_H
+#define HARNESS_ADVISE_SIZING_H
+
+#include "harness/report/text.h"
+
+#include <filterlab.h>
+
+#define LOOSEST_RATE 0.5
+
+/* At the plan's capacity. The bytes are 0 and the rate NaN if the variant has no model of them. */
+uint64_t planned_bytes(const fl_plan *plan);
+double planned_rate(const fl_plan *plan);
+
+/* The lowest target, to three digits, at which `config` takes at most `memory`; 0 if none does. */
+double lowest_target(fl_config config, uint64_t memory);
+
+/* The largest capacity at which `config` takes at most `memory`; 0 if none does. */
+uint64_t largest_capacity(fl_config config, uint64_t memory);
+
+/* The rates 0.5, 0.2, 0.1, 0.05 and so on, for steps from 0. */
+double round_rate(int step);
+
+/* The fewest digits that read back as the same number. */
+short_text exact_digits(double value);
+
+#endif

@@ -1,0 +1,284 @@
+/* filterlab advise: reads the keys and the needs, and prints the advisor's verdict. */
+#include "harness/advise/advise.h"
+#include "harness/cli/cli.h"
+#include "harness/cli/progress.h"
+
+#include <inttypes.h>
+
+enum { MOST_THREADS = 256, MOST_BATCH = 1 << 24 };
+
+/* The options as typed, and what is made from them. */
+typedef struct typed {
+    char *dataset, *count, *capacity, *need, *rate, *memory, *miss_cost, *present_share;
+    char *mix, *calls, *batch, *threads, *sample, *filters, *seed, *isa, *out;
+    GStrv keys, absent, plugins, specs;
+    gboolean json;
+    key_options reading;
+    key_source *source;
+} typed;
+
+static void typed_clear(typed *text) {
+    char *texts[] = {text->dataset, text->count,   text->capacity,  text->need,
+                     text->rate,    text->memory,  text->miss_cost, text->present_share,
+                     text->mix,     text->calls,   text->batch,     text->threads,
+                     text->sample,  text->filters, text->seed,      text->isa,
+                     text->out};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(texts[i]);
+    }
+    g_strfreev(text->keys);
+    g_strfreev(text->absent);
+    g_strfreev(text->plugins);
+    g_strfreev(text->specs);
+    key_options_clear(&text->reading);
+    key_source_free(text->source);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(typed, typed_clear)
+
+static bool parse(cli_call *call, typed *text, GError **error) {
+    const GOptionEntry entries[] = {
+        CLI_TEXTS("keys", 0, &text->keys, "FILE", "Your own keys; may be repeated; - is stdin"),
+        CLI_TEXTS("absent", 0, &text->absent, "FILE",
+                  "Probes that are not keys (derived from them)"),
+        CLI_TEXT("dataset", 0, &text->dataset, "D", "Generated keys, in place of --keys"),
+        CLI_TEXT("count", 'n', &text->count, "N", "Number of generated keys"),
+        CLI_TEXT("capacity", 0, &text->capacity, "N", "Keys to leave room for (those given)"),
+        CLI_TEXT("need", 0, &text->need, "CAP,...",
+                 "static, or beside insert: remove, grow, merge, expire, concurrent, exact"),
+        CLI_TEXT("fpr", 0, &text->rate, "P",
+                 "Highest rate allowed (1%; none given --memory and --miss-cost)"),
+        CLI_TEXT("memory", 0, &text->memory, "SIZE",
+                 "The most that the filter may take, as in 64MiB"),
+        CLI_TEXT("miss-cost", 0, &text->miss_cost, "TIME",
+                 "What a false positive costs, as in 2ms"),
+        CLI_TEXT("present-share", 0, &text->present_share, "R",
+                 "Share of queries that are for present keys (50%)"),
+        CLI_TEXT("mix", 0, &text->mix, "OP=N,...",
+                 "Weights, as in query=80,insert=10,remove=10 (10% for each change needed)"),
+        CLI_TEXT("calls", 0, &text->calls, "KIND", "single (default) or batch"),
+        CLI_TEXT("batch", 0, &text->batch, "N", "Keys a batch call (1024); implies --calls batch"),
+        CLI_TEXT("threads", 0, &text->threads, "T", "Threads that share the filter (1)"),
+        CLI_TEXT("sample", 0, &text->sample, "N",
+                 "Measure at most N keys and extrapolate (the real size)"),
+        CLI_TEXT("filters", 0, &text->filters, "A,B", "Filters, as NAME[:PARAMETER=VALUE] (all)"),
+        CLI_TEXT("seed", 0, &text->seed, "S", "Seed of the data (1)"),
+        CLI_ISA(&text->isa),
+        CLI_PLUGIN(&text->plugins),
+        CLI_TEXT("out", 0, &text->out, "DIR", "Write results, charts and report.html here"),
+        CLI_JSON(&text->json),
+        {0}};
+    if (!cli_parse(call, entries, key_options_group(&text->reading), error) ||
+        !cli_check_key_options(text->keys, text->dataset, text->absent, &text->reading, error)) {
+        return false;
+    }
+    if (text->keys ? text->count != NULL : !text->dataset || !text->count) {
+        return cli_fail(error, "give either --keys FILE, or --dataset D and -n N; --capacity N "
+                               "leaves room for more keys");
+    }
+    return true;
+}
+
+static bool read_needs(const char *text, uint32_t *needs, GError **error) {
+    const uint32_t changes =
+        FL_CAP_INSERT | FL_CAP_REMOVE | FL_CAP_GROW | FL_CAP_EXPIRE | FL_CAP_MERGE;
+    const char *names[32] = {"static"};
+    for (unsigned bit = 0; 1U << bit < FL_CAP_FOREIGN; bit++) {
+        names[bit + 1] = fl_capability_name(1U << bit);
+    }
+    g_auto(GStrv) items = cli_list("--need", text ? text : "insert", error);
+    unsigned chosen = 0;
+    for (char **item = items; item && *item; item++) {
+        unsigned index = 0;
+        if (!cli_choice("--need", *item, names, &index, error)) {
+            return false;
+        }
+        chosen |= 1U << index;
+    }
+    const bool is_static = chosen & 1;
+    *needs = chosen >> 1;
+    if (is_static && *needs & changes) {
+        return cli_fail(
+            error, "--need: a static set never changes, so it goes only with exact or concurrent");
+    }
+    /* Any number of threads may query a filter that nothing changes. */
+    *needs = is_static ? *needs & ~(uint32_t)FL_CAP_CONCURRENT : *needs | FL_CAP_INSERT;
+    return items;
+}
+
+static bool read_mix(const char *text, advise_request *request, GError **error) {
+    static const char *const ops[] = {"insert", "query", "remove", NULL};
+    double weights[3] = {0};
+    g_auto(GStrv) items = cli_list("--mix", text, error);
+    for (char **item = items; item && *item; item++) {
+        g_auto(GStrv) parts = g_strsplit(*item, "=", 2);
+        unsigned op = 0;
+        if (!parts[1] || !cli_choice("--mix", parts[0], ops, &op, NULL) || weights[op] > 0 ||
+            !fl_parse_real(parts[1], &weights[op]) || weights[op] > 1e18) {
+            return cli_fail(error,
+                            "--mix takes one weight for each operation, as in "
+                            "query=80,insert=10,remove=10, not '%s'",
+                            *item);
+        }
+    }
+    const double total = weights[0] + weights[1] + weights[2];
+    if (total == 0) {
+        return items && cli_fail(error, "--mix needs a weight above 0");
+    }
+    if (weights[2] > 0 && !(request->needs & FL_CAP_INSERT)) {
+        return cli_fail(error, "--mix: a static set has no removals");
+    }
+    request->needs |= weights[2] > 0 ? FL_CAP_REMOVE : 0;
+    request->use.inserts = weights[0] / total;
+    request->use.queries = weights[1] / total;
+    request->use.removals = weights[2] / total;
+    return true;
+}
+
+static bool read_costs(const typed *text, advise_request *request, GError **error) {
+    double *share = &request->engine.present_share;
+    if (text->present_share && !(fl_parse_real(text->present_share, share) && *share <= 1)) {
+        return cli_fail(error,
+                        "--present-share: '%s' is not a share from 0 to 1, such as 0.2 or 20%%",
+                        text->present_share);
+    }
+    double typed_zero = 1;
+    uint64_t miss_cost = 0;
+    if (text->miss_cost && !fl_parse_duration(text->miss_cost, &miss_cost) &&
+        !g_str_equal(text->miss_cost, "0")) {
+        return cli_fail(error,
+                        "--miss-cost: '%s' is not a time with its unit, such as 80ns, 50us or 2ms",
+                        text->miss_cost);
+    }
+    request->has_miss_cost = text->miss_cost;
+    request->use.miss_cost_ns = (double)miss_cost;
+    if (!cli_size("--memory", text->memory, &request->use.memory, error)) {
+        return false;
+    }
+    request->fpr = request->use.memory && miss_cost && *share < 1 && request->use.queries > 0
+                       ? 0
+                       : CLI_DEFAULT_RATE;
+    if (text->rate && fl_parse_real(text->rate, &typed_zero) && typed_zero == 0) {
+        request->needs |= FL_CAP_EXACT;
+        return true;
+    }
+    return cli_rate("--fpr", text->rate, &request->fpr, error);
+}
+
+static bool read_calls(const typed *text, advise_request *request, GError **error) {
+    unsigned call = text->batch ? CALL_BATCH : CALL_SINGLE;
+    uint64_t *batch = &request->engine.batches.sizes[0];
+    uint64_t threads = request->needs & FL_CAP_CONCURRENT ? 2 : 1;
+    if (!cli_choice("--calls", text->calls, result_call_names, &call, error) ||
+        !cli_count("--batch", text->batch, 1, batch, error) ||
+        !cli_count("--threads", text->threads, 1, &threads, error)) {
+        return false;
+    }
+    if (*batch > MOST_BATCH || threads > MOST_THREADS) {
+        return cli_fail(error, "--batch must be at most %d, and --threads at most %d", MOST_BATCH,
+                        MOST_THREADS);
+    }
+    request->use.call = (result_call)call;
+    request->needs |= threads > 1 && request->needs & FL_CAP_INSERT ? FL_CAP_CONCURRENT : 0;
+    request->engine.threads = request->needs & FL_CAP_CONCURRENT ? (unsigned)threads : 0;
+    return !text->batch || call == CALL_BATCH || cli_fail(error, "--batch is for --calls batch");
+}
+
+static bool read_use(const typed *text, advise_request *request, GError **error) {
+    if (!read_needs(text->need, &request->needs, error)) {
+        return false;
+    }
+    usage *use = &request->use;
+    use->inserts = request->needs & FL_CAP_INSERT ? 0.1 : 0;
+    use->removals = request->needs & FL_CAP_REMOVE ? 0.1 : 0;
+    use->queries = 1 - use->inserts - use->removals;
+    return (!text->mix || read_mix(text->mix, request, error)) &&
+           read_costs(text, request, error) && read_calls(text, request, error);
+}
+
+static bool read_filters(typed *text, advise_request *request, GError **error) {
+    request->engine.registry = cli_registry(text->plugins, error);
+    text->specs = request->engine.registry
+                      ? cli_filters(request->engine.registry, text->filters, error)
+                      : NULL;
+    request->filters = (const char *const *)text->specs;
+    g_auto(GStrv) items = text->filters ? cli_list("--filters", text->filters, NULL) : NULL;
+    request->named = items && !g_strv_contains((const char *const *)items, "all");
+    return text->specs;
+}
+
+static bool open_keys(typed *text, advise_request *request, GError **error) {
+    const uint64_t seed = request->engine.seed;
+    request->origin = (key_origin){(const char *const *)text->keys, &text->reading,
+                                   (const char *const *)text->plugins};
+    if (text->keys) {
+        text->reading.note = cli_say_note;
+        text->source = key_source_new_files(
+            request->origin.paths, (const char *const *)text->absent, &text->reading, seed, error);
+        request->keys = text->source ? key_source_count(text->source) : 0;
+    } else {
+        const dataset *set = dataset_find(text->dataset, error);
+        text->source = set ? key_source_new_dataset(set, request->keys, seed, error) : NULL;
+    }
+    request->source = text->source;
+    request->capacity = request->capacity ? request->capacity : request->keys;
+    return text->source &&
+           (request->capacity >= request->keys ||
+            cli_fail(error, "--capacity is less than the %" PRIu64 " distinct keys given",
+                     request->keys));
+}
+
+/* Every option is checked before a key file is read. */
+static bool read_request(typed *text, advise_request *request, GError **error) {
+    request->engine = measure_defaults();
+    request->engine.seed = CLI_DEFAULT_SEED;
+    return read_use(text, request, error) &&
+           cli_count("-n", text->count, 1, &request->keys, error) &&
+           cli_count("--capacity", text->capacity, 1, &request->capacity, error) &&
+           cli_count("--sample", text->sample, 1, &request->sample, error) &&
+           cli_count("--seed", text->seed, 0, &request->engine.seed, error) &&
+           cli_isa(text->isa, &request->engine.isa, error) && read_filters(text, request, error) &&
+           cli_check_folder(text->out, error) && open_keys(text, request, error);
+}
+
+static exit_status failure_status(GError *const *error) {
+    return g_error_matches(*error, MEASURE_ERROR, MEASURE_ERROR_STOPPED) ? EXIT_INTERRUPTED
+                                                                         : EXIT_USAGE;
+}
+
+static advice *advise_with_progress(advise_request *request, GError **error) {
+    g_auto(progress) line = {0};
+    progress_start(&line, 1, &request->engine);
+    progress_step(&line, 1, "measuring %s", key_source_name(request->source));
+    return advise(request, error);
+}
+
+exit_status command_advise(cli_call *call, GError **error) {
+    g_auto(typed) text = {0};
+    advise_request request = {0};
+    if (!parse(call, &text, error) || !read_request(&text, &request, error)) {
+        return EXIT_USAGE;
+    }
+    g_autoptr(advice) result = advise_with_progress(&request, error);
+    if (!result) {
+        return failure_status(error);
+    }
+    /* The page comes first, so that a reader that closes the pipe does not cost it. */
+    g_autofree char *page = text.out ? advice_write(result, text.out, error) : NULL;
+    if (text.json) {
+        g_autofree char *json = advice_to_json(result);
+        fputs(json, stdout);
+    } else {
+        advice_print(result, stdout);
+    }
+    fflush(stdout);
+    if (page) {
+        fprintf(stderr, "Report: %s\n", page);
+    } else if (text.out) {
+        return failure_status(error);
+    }
+    const bool lost = advice_saw_false_negatives(result);
+    if (lost || !result->winner) {
+        cli_say(lost ? "a filter gave false negatives, and was ruled out" : "no filter fits");
+    }
+    return lost || !result->winner ? EXIT_VERDICT : EXIT_DONE;
+}

@@ -1,0 +1,68 @@
+/* filterlab plan: sizes and rates from the models. */
+#include "harness/advise/plan.h"
+#include "harness/cli/cli.h"
+
+static bool complete_question(plan_question *question, GError **error) {
+    if (!question->keys && !question->memory) {
+        return cli_fail(error, "give two of -n, --fpr and --memory, as in: plan -n 10M --fpr 1%%");
+    }
+    if (question->fpr == 0 && !(question->keys && question->memory)) {
+        question->fpr = CLI_DEFAULT_RATE;
+    }
+    return true;
+}
+
+static exit_status answer(const plan_question *question, GStrv filters, bool json) {
+    const size_t count = g_strv_length(filters);
+    g_autofree plan_answer *answers = g_new(plan_answer, count);
+    bool served = false;
+    for (size_t i = 0; i < count; i++) {
+        answers[i] = plan_filter(question, filters[i]);
+        served |= plan_serves(question, &answers[i]);
+    }
+    if (json) {
+        json_auto_t *value = plan_json(question, answers, count);
+        g_autofree char *text = results_json_text(value);
+        fputs(text, stdout);
+    } else {
+        plan_print(question, answers, count, stdout);
+    }
+    if (!served) {
+        cli_say("no filter fits");
+    }
+    return served ? EXIT_DONE : EXIT_VERDICT;
+}
+
+exit_status command_plan(cli_call *call, GError **error) {
+    static const char *const kinds[] = {[FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", NULL};
+    g_autofree char *keys = NULL;
+    g_autofree char *rate = NULL;
+    g_autofree char *memory = NULL;
+    g_autofree char *names = NULL;
+    g_autofree char *key_type = NULL;
+    g_auto(GStrv) plugins = NULL;
+    gboolean json = FALSE;
+    const GOptionEntry entries[] = {
+        CLI_TEXT("count", 'n', &keys, "N", "Number of keys (the most that fit the memory)"),
+        CLI_TEXT("fpr", 0, &rate, "P", "Target rate (the lowest that fits the memory, or 1%)"),
+        CLI_TEXT("memory", 0, &memory, "SIZE", "The most that the filter may take, as in 64MiB"),
+        CLI_TEXT("filters", 0, &names, "A,B", "Filters, as NAME[:PARAMETER=VALUE] (all)"),
+        CLI_TEXT("key-type", 0, &key_type, "TYPE", "string (default) or u64"),
+        CLI_PLUGIN(&plugins),
+        CLI_JSON(&json),
+        {0}};
+    plan_question question = {0};
+    unsigned kind = FL_KEYS_BYTES;
+    if (!cli_parse(call, entries, NULL, error) ||
+        !cli_count("-n", keys, 1, &question.keys, error) ||
+        !cli_rate("--fpr", rate, &question.fpr, error) ||
+        !cli_size("--memory", memory, &question.memory, error) ||
+        !cli_choice("--key-type", key_type, kinds, &kind, error) ||
+        !complete_question(&question, error)) {
+        return EXIT_USAGE;
+    }
+    question.kind = (fl_key_kind)kind;
+    question.registry = cli_registry(plugins, error);
+    g_auto(GStrv) filters = question.registry ? cli_filters(question.registry, names, error) : NULL;
+    return filters ? answer(&question, filters, json) : EXIT_USAGE;
+}

@@ -1,0 +1,240 @@
+/* The long measurement: other keys, every candidate, more samples and more probes.
+ *
+ * A candidate is any variant with the capabilities, at the target. Given a cap and a miss cost it
+ * is also tried at every power of 1/3 and at the lowest rate that fits. All are timed; those within
+ * half as much again of the best are then timed at length beside the advisor's choice.
+ */
+#include "tests/advise/accuracy/accuracy.h"
+
+#include <math.h>
+
+enum { OTHER_SEED = 977, ENOUGH_FALSE_POSITIVES = 4000, MOST_FINALISTS = 10 };
+
+typedef struct rival {
+    char spec[64];
+    double target;
+    fl_plan plan;
+    double own_ns, ns;
+    uint64_t bytes;
+    const char *broken;
+} rival;
+
+typedef struct study {
+    const workload *load;
+    fl_key_kind kind;
+    measure_keys *keys;
+} study;
+
+static bool is_static(const workload *load) {
+    return g_str_equal(load->need, "static");
+}
+
+static double highest_rate(const workload *load) {
+    return load->fpr > 0 ? load->fpr : 0.5;
+}
+
+static bool has_capabilities(const workload *load, const fl_plan *plan) {
+    const uint32_t has = fl_plan_capabilities(plan);
+    uint32_t needs = is_static(load) ? 0 : FL_CAP_INSERT;
+    for (uint32_t flag = 1; fl_capability_name(flag); flag <<= 1) {
+        needs |= g_str_equal(load->need, fl_capability_name(flag)) ? flag : 0;
+    }
+    return (has & needs) == needs && (has & FL_CAP_EXPIRE) == (needs & FL_CAP_EXPIRE);
+}
+
+static bool plan_rival(const study *work, const char *spec, double target, rival *made) {
+    const fl_config config = {.filter = spec, .capacity = capacity_of(work->load), .fpr = target, .keys = work->kind};
+    *made = (rival){.target = target};
+    g_strlcpy(made->spec, spec, sizeof made->spec);
+    const bool planned = fl_make_plan(&config, &made->plan, NULL) == FL_OK;
+    made->bytes = planned ? fl_plan_bytes(&made->plan, config.capacity) : 0;
+    return planned;
+}
+
+static double modelled_rate(const rival *entry) {
+    return fl_plan_fpr(&entry->plan, entry->plan.capacity);
+}
+
+static bool fits(const study *work, const char *spec, double target, rival *made) {
+    return plan_rival(work, spec, target, made) && (!cap_of(work->load) || made->bytes <= cap_of(work->load));
+}
+
+static void add_rival(const study *work, GArray *rivals, const char *spec, double target) {
+    rival made;
+    const rival *last = rivals->len ? &g_array_index(rivals, rival, rivals->len - 1) : NULL;
+    if (fits(work, spec, target, &made) && has_capabilities(work->load, &made.plan) &&
+        modelled_rate(&made) <= highest_rate(work->load) &&
+        !(last && g_str_equal(last->spec, spec) && last->bytes == made.bytes)) {
+        g_array_append_val(rivals, made);
+    }
+}
+
+static void add_rivals(const study *work, GArray *rivals, const char *spec) {
+    const workload *load = work->load;
+    double good = highest_rate(load);
+    rival made;
+    add_rival(work, rivals, spec, good);
+    if (!cap_of(load) || !load->miss_ns || !fits(work, spec, good, &made)) {
+        return;
+    }
+    while (good > 1e-13 && fits(work, spec, good / 3, &made)) {
+        good /= 3;
+        add_rival(work, rivals, spec, good);
+    }
+    /* The last is a little short of the cap, for variants whose size varies with the keys. */
+    for (double step = sqrt(3); step > 1.001;) {
+        good /= fits(work, spec, good / step, &made) ? step : 1;
+        step = sqrt(step);
+    }
+    add_rival(work, rivals, spec, good);
+    add_rival(work, rivals, spec, good * 1.02);
+}
+
+static void add_variant(const study *work, GArray *rivals, const fl_variant *variant) {
+    const fl_registry *registry = fl_builtin_registry();
+    add_rivals(work, rivals, variant->name);
+    for (size_t i = 0; work->load->threads && i < variant->param_count; i++) {
+        for (size_t j = 0; variant->params[i].type == FL_PARAM_VARIANT && j < registry->count; j++) {
+            g_autofree char *spec = g_strconcat(variant->name, ":", variant->params[i].name, "=", registry->variants[j]->name, NULL);
+            add_rivals(work, rivals, spec);
+        }
+    }
+}
+
+static double false_positive_ns(const workload *load, double rate) {
+    return (100 - load->inserts - load->removals) / 100.0 * (100 - load->present) / 100.0 * rate * (double)load->miss_ns;
+}
+
+/* Without a cap the question is one of filters at the target, so those that buy a far lower rate
+ * with more memory are no answer to it. And a rate that alone costs twice the least, and 200 ns
+ * more, needs no stopwatch. */
+static void drop_needless(const workload *load, GArray *rivals) {
+    double least_bytes = INFINITY;
+    for (guint i = 0; i < rivals->len; i++) {
+        least_bytes = fmin(least_bytes, (double)g_array_index(rivals, rival, i).bytes);
+    }
+    double least_ns = INFINITY;
+    for (guint i = rivals->len; i-- > 0;) {
+        const rival *entry = &g_array_index(rivals, rival, i);
+        if (!cap_of(load) && modelled_rate(entry) < load->fpr / 2 && (double)entry->bytes > 1.25 * least_bytes) {
+            g_array_remove_index(rivals, i);
+        } else {
+            least_ns = fmin(least_ns, false_positive_ns(load, modelled_rate(entry)));
+        }
+    }
+    for (guint i = rivals->len; cap_of(load) && i-- > 0;) {
+        if (false_positive_ns(load, modelled_rate(&g_array_index(rivals, rival, i))) > (2 * least_ns) + 200) {
+            g_array_remove_index(rivals, i);
+        }
+    }
+}
+
+static double share_of_time(const result_row *row, result_op op, result_call call, unsigned percentage) {
+    const result_timing *timing = result_find_timing(row, op, call);
+    return percentage ? (timing ? timing->median_ns : INFINITY) * percentage / 100 : 0;
+}
+
+/* One build may lie four deviations above the mean rate, which is what the target binds. */
+static const char *broken_by(const workload *load, const rival *entry, const result_row *row) {
+    const double allowed = (highest_rate(load) + (4 * row->predicted_sd)) * (double)row->probes;
+    if (row->skipped || row->false_negatives) {
+        return "keys";
+    }
+    if (!has_capabilities(load, &entry->plan)) {
+        return "capabilities";
+    }
+    if (cap_of(load) && entry->bytes > cap_of(load)) {
+        return "memory";
+    }
+    const bool too_many = (double)row->false_positives > allowed + (4 * sqrt(allowed)) + 4;
+    return too_many || modelled_rate(entry) > highest_rate(load) ? "rate" : NULL;
+}
+
+static void score(const workload *load, rival *entry, const result_row *row) {
+    const result_call call = load->batch ? CALL_BATCH : CALL_SINGLE;
+    const bool counted = !load->room && row->false_positives >= ENOUGH_FALSE_POSITIVES;
+    entry->bytes = load->room ? MAX(entry->bytes, row->bytes) : row->bytes;
+    entry->broken = broken_by(load, entry, row);
+    entry->own_ns = share_of_time(row, OP_INSERT, is_static(load) ? CALL_BATCH : call, load->inserts) +
+                    share_of_time(row, OP_REMOVE, call, load->removals) +
+                    share_of_time(row, OP_QUERY_MIXED, call, 100 - load->inserts - load->removals);
+    entry->ns = entry->own_ns + false_positive_ns(load, counted ? row->fpr : modelled_rate(entry));
+}
+
+static void measure_rivals(const study *work, GArray *rivals, bool at_length) {
+    const workload *load = work->load;
+    measure_options options = measure_defaults();
+    options.seed = OTHER_SEED + at_length;
+    options.present_share = load->present / 100.0;
+    options.threads = load->threads;
+    options.ops = 1U << OP_QUERY_MIXED | (load->inserts ? 1U << OP_INSERT : 0) | (load->removals ? 1U << OP_REMOVE : 0);
+    options.calls = 1U << (load->batch ? CALL_BATCH : CALL_SINGLE) | (is_static(load) ? 1U << CALL_BATCH : 0);
+    options.batches.sizes[0] = load->batch ? load->batch : 1024;
+    options.insert_batches = is_static(load) ? options.insert_batches : options.batches;
+    options.samples = at_length ? 101 : 11;
+    options.long_samples = at_length ? CLAMP((unsigned)(60000000 / load->keys), 5, 21) : 1;
+    options.probes = at_length ? 10000000 : 500000;
+
+    g_autofree measure_filter *filters = g_new(measure_filter, rivals->len);
+    for (guint i = 0; i < rivals->len; i++) {
+        const rival *entry = &g_array_index(rivals, rival, i);
+        filters[i] = (measure_filter){.spec = entry->spec, .fpr = entry->target, .capacity = capacity_of(load)};
+    }
+    g_autoptr(results) record = measure_new_record(FL_ISA_AUTO, options.seed);
+    GError *error = NULL;
+    measure_case(work->keys, highest_rate(load), filters, rivals->len, &options, record, &error);
+    g_assert_no_error(error);
+    for (guint i = 0; i < rivals->len; i++) {
+        score(load, &g_array_index(rivals, rival, i), &record->rows[i]);
+    }
+}
+
+static int by_time(const void *first, const void *second) {
+    const rival *a = first;
+    const rival *b = second;
+    return !a->broken != !b->broken ? !b->broken - !a->broken : (a->ns > b->ns) - (a->ns < b->ns);
+}
+
+static void keep_finalists(GArray *rivals, const rival *chosen) {
+    g_array_sort(rivals, by_time);
+    const double least = g_array_index(rivals, rival, 0).ns;
+    for (guint i = rivals->len; i-- > 0;) {
+        const rival *entry = &g_array_index(rivals, rival, i);
+        const bool is_chosen = g_str_equal(entry->spec, chosen->spec) && entry->target == chosen->target;
+        if (i >= MOST_FINALISTS || entry->broken || entry->ns > 1.5 * least || is_chosen) {
+            g_array_remove_index(rivals, i);
+        }
+    }
+    g_array_prepend_vals(rivals, chosen, 1);
+}
+
+finding examine(const workload *load, const char *spec, double target) {
+    GError *error = NULL;
+    g_autoptr(key_source) source = key_source_new_dataset(dataset_find(load->dataset, NULL), load->keys, OTHER_SEED, NULL);
+    g_autoptr(measure_keys) keys = measure_keys_new(source, load->keys, &error);
+    g_assert_no_error(error);
+    const study work = {load, key_source_kind(source), keys};
+    rival chosen;
+    if (!plan_rival(&work, spec, target, &chosen)) {
+        return (finding){.broken = "plan"};
+    }
+    g_autoptr(GArray) rivals = g_array_new(FALSE, FALSE, sizeof(rival));
+    for (size_t i = 0; i < fl_builtin_registry()->count; i++) {
+        add_variant(&work, rivals, fl_builtin_registry()->variants[i]);
+    }
+    drop_needless(load, rivals);
+    finding found = {.candidates = rivals->len};
+    g_assert(rivals->len > 0);
+    measure_rivals(&work, rivals, false);
+    keep_finalists(rivals, &chosen);
+    measure_rivals(&work, rivals, true);
+
+    found.chosen_ns = g_array_index(rivals, rival, 0).ns;
+    found.broken = g_array_index(rivals, rival, 0).broken;
+    g_array_sort(rivals, by_time);
+    const rival *best = &g_array_index(rivals, rival, 0);
+    g_snprintf(found.best, sizeof found.best, "%s %.2g", best->spec, best->target);
+    found.best_ns = best->ns;
+    found.own_share = best->own_ns / best->ns;
+    return found;
+}
