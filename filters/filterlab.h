@@ -89,13 +89,10 @@ static inline fl_batch fl_batch_u64(const uint64_t *keys, size_t count) {
 }
 
 static inline fl_batch fl_batch_slice(fl_batch batch, size_t first, size_t count) {
-    if (batch.kind == FL_KEYS_BYTES) {
-        batch.bytes += first;
-    } else {
-        batch.u64 += first;
-    }
-    batch.count = count;
-    return batch;
+    const bool is_bytes = batch.kind == FL_KEYS_BYTES;
+    fl_batch slice = {batch.kind, count, is_bytes ? batch.bytes + first : NULL,
+                      is_bytes ? NULL : batch.u64 + first};
+    return slice;
 }
 
 /* The key without the spaces at its ends: ASCII white space and, in UTF-8, U+00A0, U+2000 to
@@ -240,10 +237,29 @@ fl_status fl_remove_u64(fl_filter *filter, uint64_t key);
 
 /* A batch does what the single calls would do in order, faster. It tries every key, writes 1 or 0
  * for each, and returns FL_OK or the error of a refused key. Only `found` may not be NULL. */
-fl_status fl_insert_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted);
-fl_status fl_query_batch(const fl_filter *filter, fl_batch keys, uint8_t *found);
-fl_status fl_insert_if_absent_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted);
-fl_status fl_remove_batch(fl_filter *filter, fl_batch keys, uint8_t *removed);
+fl_status fl_insert_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *inserted);
+fl_status fl_query_batch_at(const fl_filter *filter, const fl_batch *keys, uint8_t *found);
+fl_status fl_insert_if_absent_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *inserted);
+fl_status fl_remove_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *removed);
+
+/* The same by value. They are inline because copying the struct into a call stalls the processor
+ * for as long as a short batch takes. */
+static inline fl_status fl_insert_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted) {
+    return fl_insert_batch_at(filter, &keys, inserted);
+}
+
+static inline fl_status fl_query_batch(const fl_filter *filter, fl_batch keys, uint8_t *found) {
+    return fl_query_batch_at(filter, &keys, found);
+}
+
+static inline fl_status fl_insert_if_absent_batch(fl_filter *filter, fl_batch keys,
+                                                  uint8_t *inserted) {
+    return fl_insert_if_absent_batch_at(filter, &keys, inserted);
+}
+
+static inline fl_status fl_remove_batch(fl_filter *filter, fl_batch keys, uint8_t *removed) {
+    return fl_remove_batch_at(filter, &keys, removed);
+}
 
 /* How often the key was inserted and not removed. Collisions can raise the figure, and it stops at
  * the variant's largest count. */

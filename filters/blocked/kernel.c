@@ -1,24 +1,5 @@
 /* The steps of a blocked filter, stamped out once for each layout. */
-#include "blocked/blocked.h"
-#include "core/partition.h"
-#include "core/pipeline.h"
-
-FL_INLINE unsigned block_shift(fl_block_layout layout) {
-    return layout.block_bits == 256 ? 5 : 6;
-}
-
-FL_INLINE unsigned block_vectors(fl_block_layout layout) {
-    return layout.block_bits / 8 / FL_VECTOR_BYTES;
-}
-
-/* The key's bits in vector `part` of its block. */
-FL_INLINE fl_v32 pattern(uint64_t hash, unsigned part, fl_block_layout layout) {
-    const fl_v32 products = ((const fl_v32 *)fl_block_multipliers)[part] * (uint32_t)hash;
-    if (layout.word_bits == 32) {
-        return ((fl_v32){0} + 1) << (products >> 27);
-    }
-    return (fl_v32)(((fl_v64){0} + 1) << ((fl_v64)products >> 58));
-}
+#include "blocked/pattern.h"
 
 FL_INLINE fl_status insert(const fl_table *table, fl_spot spot, fl_block_layout layout) {
     fl_v32 *block = (fl_v32 *)(table->data + spot.first);
@@ -70,14 +51,7 @@ FL_INLINE void drain(const fl_table *table, const void *entries, size_t bytes,
                     .prefetch = fl_prefetch_cell, .step = layout##_##operation##_step,             \
                     __VA_ARGS__)
 
-#define DEFINE_LAYOUT(layout, block, word)                                                         \
-    static const fl_block_layout layout = {.block_bits = (block), .word_bits = (word)};            \
-    FL_INLINE fl_spot layout##_locate(const void *state, uint64_t hash) {                          \
-        return fl_locate_cell(state, hash, block_shift(layout));                                   \
-    }                                                                                              \
-    FL_INLINE void layout##_locate_group(const void *state, fl_group *group) {                     \
-        fl_locate_cells(state, group, block_shift(layout));                                        \
-    }                                                                                              \
+#define DEFINE_OPS(layout)                                                                         \
     DEFINE_CALL(layout, in_order, insert, .is_query = false)                                       \
     DEFINE_CALL(layout, query, query, .is_query = true)                                            \
     DEFINE_CALL(layout, insert_if_absent, insert_if_absent, .is_query = false)                     \
@@ -95,16 +69,9 @@ FL_INLINE void drain(const fl_table *table, const void *entries, size_t bytes,
                                         .query = FL_CALL(layout##_query),                          \
                                         .insert_if_absent = FL_CALL(layout##_insert_if_absent)};
 
-DEFINE_LAYOUT(half_line_4, 256, 64)
-DEFINE_LAYOUT(half_line_8, 256, 32)
-DEFINE_LAYOUT(line_8, 512, 64)
-DEFINE_LAYOUT(line_16, 512, 32)
+FOR_EACH_LAYOUT(DEFINE_OPS)
 
 void FL_KERNEL(fl_blocked_bind)(const void *state, fl_ops *ops) {
     const fl_block_layout layout = fl_blocked_layout(((const fl_table *)state)->plan);
-    if (layout.block_bits == 256) {
-        *ops = layout.word_bits == 64 ? half_line_4_ops : half_line_8_ops;
-    } else {
-        *ops = layout.word_bits == 64 ? line_8_ops : line_16_ops;
-    }
+    *ops = PICK_LAYOUT(layout, ops);
 }

@@ -15,9 +15,10 @@ FL_INLINE unsigned block_vectors(fl_block_layout layout) {
 
 /* The key's bits in vector `part` of its block. */
 FL_INLINE fl_v32 pattern(uint64_t hash, unsigned part, fl_block_layout layout) {
+    static _Alignas(FL_VECTOR_BYTES) const uint32_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
     const fl_v32 products = ((const fl_v32 *)fl_block_multipliers)[part] * (uint32_t)hash;
     if (layout.word_bits == 32) {
-        return ((fl_v32){0} + 1) << (products >> 27);
+        return *(const fl_v32 *)fl_from_memory(ones) << (products >> 27);
     }
     return (fl_v32)(((fl_v64){0} + 1) << ((fl_v64)products >> 58));
 }

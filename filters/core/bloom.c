@@ -58,10 +58,10 @@ static double textbook_cells(const fl_plan *plan, uint64_t probes) {
 }
 
 /* Every probe costs a cache miss, and the size is flat near its best k: take the fewest probes
- * that need at most 0.5% more cells. */
+ * that need at most 1% more cells. */
 static uint64_t probes_for_target(const fl_plan *plan) {
     uint64_t probes = clamp_probes(-log2(plan->target_fpr));
-    const double allowed = textbook_cells(plan, probes) * 1.005;
+    const double allowed = textbook_cells(plan, probes) * 1.01;
     while (probes > 1 && textbook_cells(plan, probes - 1) <= allowed) {
         probes--;
     }

@@ -3,7 +3,7 @@
  * Include it after defining, for cells inside the bytes of a table:
  *   CELLS_PER_BYTE_SHIFT
  *   SELECTOR(cell)              which cell of its byte, for a scalar or fl_lanes
- *   is_marked(data, cell)       1 or 0
+ *   read_word(data, index)      the 64 bits from byte 8 x index on
  *   mark(data, cell)            marks commute
  *   mark_byte(byte, selector)   the same, given the byte and the selector
  */
@@ -12,6 +12,11 @@
 
 #include "core/bloom.h"
 #include "core/pipeline.h"
+
+enum { CELL_BITS = 8 >> CELLS_PER_BYTE_SHIFT, CELL_MASK = (1 << CELL_BITS) - 1 };
+
+#define WORD_OF(cell) ((cell) / (64 / CELL_BITS))
+#define SHIFT_OF(cell) ((cell)*CELL_BITS % 64)
 
 FL_INLINE fl_spot locate(const void *state, uint64_t hash) {
     (void)state;
@@ -41,28 +46,33 @@ FL_INLINE fl_status insert(void *state, fl_spot spot) {
     return FL_OK;
 }
 
-FL_INLINE uint32_t next_is_marked(const fl_bloom *bloom, uint64_t *walk) {
-    return is_marked(bloom->table.data, fl_bloom_next(bloom, walk));
+FL_INLINE uint64_t next_value(const fl_bloom *bloom, uint64_t *walk) {
+    const uint64_t cell = fl_bloom_next(bloom, walk);
+    return read_word(bloom->table.data, WORD_OF(cell)) >> SHIFT_OF(cell) & CELL_MASK;
+}
+
+/* Not zero if both are marked. */
+FL_INLINE uint64_t next_pair(const fl_bloom *bloom, uint64_t *walk) {
+    const uint64_t first = next_value(bloom, walk);
+    const uint64_t second = next_value(bloom, walk);
+    return CELL_BITS == 1 ? first & second : first * second;
 }
 
 /* In a cached table, stopping at the first empty cell mispredicts about once a key, which costs
- * more than the remaining probes. */
+ * more than the remaining probes. Ten counters multiply without overflow. */
 FL_INLINE fl_status query(void *state, fl_spot spot) {
     const fl_bloom *bloom = state;
-    const bool stop_early = bloom->probes > 10 || fl_table_is_vast(&bloom->table);
-    uint32_t marked = bloom->probes % 2 ? next_is_marked(bloom, &spot.hash) : 1;
-    if (stop_early) {
+    uint64_t marked = bloom->probes % 2 ? next_value(bloom, &spot.hash) : 1;
+    if (bloom->probes > 10 || fl_table_is_vast(&bloom->table)) {
         for (unsigned pairs = bloom->probes / 2; pairs > 0 && marked; pairs--) {
-            marked = next_is_marked(bloom, &spot.hash);
-            marked &= next_is_marked(bloom, &spot.hash);
+            marked = next_pair(bloom, &spot.hash);
         }
-        return (fl_status)marked;
+    } else {
+        for (unsigned pairs = bloom->probes / 2; pairs > 0; pairs--) {
+            marked *= next_pair(bloom, &spot.hash);
+        }
     }
-    for (unsigned pairs = bloom->probes / 2; pairs > 0; pairs--) {
-        marked &= next_is_marked(bloom, &spot.hash);
-        marked &= next_is_marked(bloom, &spot.hash);
-    }
-    return (fl_status)marked;
+    return marked ? FL_PRESENT : FL_ABSENT;
 }
 
 FL_INLINE fl_status insert_if_absent(void *state, fl_spot spot) {
@@ -72,6 +82,8 @@ FL_INLINE fl_status insert_if_absent(void *state, fl_spot spot) {
 FL_DEFINE_SINGLES(insert, locate, insert)
 FL_DEFINE_SINGLES(query, locate, query)
 FL_DEFINE_SINGLES(insert_if_absent, locate, insert_if_absent)
+FL_DEFINE_BATCH(query_in_order, fl_bloom, .prefetch = prefetch_probes, .step = query,
+                .is_query = true)
 FL_DEFINE_BATCH(insert_in_order, fl_bloom, .prefetch = prefetch_probes, .step = insert)
 FL_DEFINE_BATCH(insert_if_absent, fl_bloom, .prefetch = prefetch_probes, .step = insert_if_absent)
 

@@ -10,16 +10,20 @@ static fl_status call_u64(const fl_bound *call, uint64_t key) {
     return call->u64(call->u64_self, key);
 }
 
-static fl_status call_batch(const fl_filter *filter, fl_operation operation, fl_batch *keys,
+static fl_status call_batch(const fl_filter *filter, fl_operation operation, const fl_batch *keys,
                             uint8_t *results) {
-    if (FL_UNLIKELY(!fl_takes(filter, keys))) {
+    const fl_bound *call = &filter->calls[operation];
+    if (FL_LIKELY(keys->kind == filter->plan.keys)) {
+        return call->batch(call->batch_self, keys, results);
+    }
+    fl_batch renamed = {.kind = keys->kind, .count = keys->count, .u64 = keys->u64};
+    if (!fl_takes(filter, &renamed)) {
         if (results) {
             memset(results, operation == FL_QUERY, keys->count); /* never a silent "absent" */
         }
         return FL_ERR_KEY_KIND;
     }
-    const fl_bound *call = &filter->calls[operation];
-    return call->batch(call->batch_self, keys, results);
+    return call->batch(call->batch_self, &renamed, results);
 }
 
 fl_status fl_insert(fl_filter *filter, const void *key, size_t size) {
@@ -30,8 +34,8 @@ fl_status fl_insert_u64(fl_filter *filter, uint64_t key) {
     return call_u64(&filter->calls[FL_INSERT], key);
 }
 
-fl_status fl_insert_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted) {
-    return call_batch(filter, FL_INSERT, &keys, inserted);
+fl_status fl_insert_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *inserted) {
+    return call_batch(filter, FL_INSERT, keys, inserted);
 }
 
 fl_status fl_query(const fl_filter *filter, const void *key, size_t size) {
@@ -42,11 +46,11 @@ fl_status fl_query_u64(const fl_filter *filter, uint64_t key) {
     return call_u64(&filter->calls[FL_QUERY], key);
 }
 
-fl_status fl_query_batch(const fl_filter *filter, fl_batch keys, uint8_t *found) {
-    if (!found && keys.count > 0) {
+fl_status fl_query_batch_at(const fl_filter *filter, const fl_batch *keys, uint8_t *found) {
+    if (!found && keys->count > 0) {
         return FL_ERR_ARGUMENT;
     }
-    return call_batch(filter, FL_QUERY, &keys, found);
+    return call_batch(filter, FL_QUERY, keys, found);
 }
 
 fl_status fl_insert_if_absent(fl_filter *filter, const void *key, size_t size) {
@@ -57,8 +61,8 @@ fl_status fl_insert_if_absent_u64(fl_filter *filter, uint64_t key) {
     return call_u64(&filter->calls[FL_INSERT_IF_ABSENT], key);
 }
 
-fl_status fl_insert_if_absent_batch(fl_filter *filter, fl_batch keys, uint8_t *inserted) {
-    return call_batch(filter, FL_INSERT_IF_ABSENT, &keys, inserted);
+fl_status fl_insert_if_absent_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *inserted) {
+    return call_batch(filter, FL_INSERT_IF_ABSENT, keys, inserted);
 }
 
 fl_status fl_remove(fl_filter *filter, const void *key, size_t size) {
@@ -69,8 +73,8 @@ fl_status fl_remove_u64(fl_filter *filter, uint64_t key) {
     return call_u64(&filter->calls[FL_REMOVE], key);
 }
 
-fl_status fl_remove_batch(fl_filter *filter, fl_batch keys, uint8_t *removed) {
-    return call_batch(filter, FL_REMOVE, &keys, removed);
+fl_status fl_remove_batch_at(fl_filter *filter, const fl_batch *keys, uint8_t *removed) {
+    return call_batch(filter, FL_REMOVE, keys, removed);
 }
 
 uint64_t fl_key_hash(const fl_filter *filter, const void *key, size_t size) {

@@ -45,12 +45,13 @@ FL_INLINE uint64_t fl_hash_integer(uint64_t key, uint64_t salt) {
     return hash;
 }
 
-FL_INLINE uint64_t fl_absorb(uint64_t state, uint64_t first, uint64_t second) {
-    return fl_fold(first ^ FL_HASH_WORD, second ^ state);
+/* Both factors are salted, so that no key can make one zero for every seed. */
+FL_INLINE uint64_t fl_absorb(uint64_t state, uint64_t salt, uint64_t first, uint64_t second) {
+    return fl_fold(first ^ (salt << 32 | salt >> 32), second ^ state);
 }
 
-FL_INLINE uint64_t fl_absorb16(uint64_t state, const uint8_t *from) {
-    return fl_absorb(state, fl_load64(from), fl_load64(from + 8));
+FL_INLINE uint64_t fl_absorb16(uint64_t state, uint64_t salt, const uint8_t *from) {
+    return fl_absorb(state, salt, fl_load64(from), fl_load64(from + 8));
 }
 
 uint64_t fl_absorb_long(const uint8_t *key, size_t size, uint64_t salt);
@@ -59,26 +60,24 @@ uint64_t fl_absorb_long(const uint8_t *key, size_t size, uint64_t salt);
 FL_INLINE uint64_t fl_hash_string(const void *data, size_t size, uint64_t salt) {
     const uint8_t *key = (const uint8_t *)data;
     uint64_t state;
-    if (size > 16) {
-        if (FL_UNLIKELY(size > FL_HASH_LONG)) {
-            state = fl_absorb_long(key, size, salt);
-        } else {
-            state = fl_absorb16(salt, key);
-            if (size > FL_HASH_SHORT) {
-                for (size_t at = 16; at + 16 < size; at += 16) {
-                    state = fl_absorb16(state, key + at);
-                }
-            }
-            state = fl_absorb16(state, key + size - 16);
+    if (FL_LIKELY(size > 16 && size <= FL_HASH_SHORT)) {
+        state = fl_absorb16(fl_absorb16(salt, salt, key), salt, key + size - 16);
+    } else if (FL_UNLIKELY(size > FL_HASH_LONG)) {
+        state = fl_absorb_long(key, size, salt);
+    } else if (size > FL_HASH_SHORT) {
+        state = salt;
+        for (size_t at = 0; at + 16 < size; at += 16) {
+            state = fl_absorb16(state, salt, key + at);
         }
+        state = fl_absorb16(state, salt, key + size - 16);
     } else if (size >= 8) {
-        state = fl_absorb(salt, fl_load64(key), fl_load64(key + size - 8));
+        state = fl_absorb(salt, salt, fl_load64(key), fl_load64(key + size - 8));
     } else if (size >= 4) {
-        state = fl_absorb(salt, fl_load32(key), fl_load32(key + size - 4));
+        state = fl_absorb(salt, salt, fl_load32(key), fl_load32(key + size - 4));
     } else if (size > 0) {
-        state = fl_absorb(salt, key[0] | (uint64_t)key[size / 2] << 8, key[size - 1]);
+        state = fl_absorb(salt, salt, key[0] | (uint64_t)key[size / 2] << 8, key[size - 1]);
     } else {
-        state = fl_absorb(salt, 0, 0);
+        state = fl_absorb(salt, salt, 0, 0);
     }
     return fl_fold(state + size, FL_HASH_FINAL);
 }

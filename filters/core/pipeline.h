@@ -36,10 +36,25 @@ typedef struct fl_stages {
     bool is_query;
 } fl_stages;
 
-static __attribute__((noinline, unused)) void
-fl_hash_strings(const fl_key *keys, size_t count, uint64_t salt, uint64_t *restrict hashes) {
+/* Hashes `count` of the `known` keys that follow. Amid a table's misses the processor stops
+ * fetching ahead in the keys by itself, so that is done here: first their addresses, then their
+ * text. */
+static __attribute__((noinline, unused)) void fl_hash_strings(const fl_key *keys, size_t count,
+                                                              size_t known, uint64_t salt,
+                                                              uint64_t *restrict hashes) {
+    enum { PER_LINE = FL_CACHE_LINE / sizeof *keys, AHEAD = 48 };
+    const size_t prefetching = (size_t)fl_min(count, known - fl_min(known, 2 * (size_t)AHEAD));
+    size_t i = 0;
+    for (; i + PER_LINE <= prefetching; i += PER_LINE) {
+        fl_prefetch(keys + i + 2 * (size_t)AHEAD);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < PER_LINE; j++) {
+            fl_prefetch(keys[i + j + AHEAD].data);
+            hashes[i + j] = fl_hash_string(keys[i + j].data, keys[i + j].size, salt);
+        }
+    }
 #pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
+    for (; i < count; i++) {
         hashes[i] = fl_hash_string(keys[i].data, keys[i].size, salt);
     }
 }
@@ -59,9 +74,17 @@ FL_INLINE void fl_hash_keys(const fl_batch *keys, size_t first, size_t count, ui
             hashes[i] = fl_hash_integer(keys->u64[first + i], salt);
         }
     } else if (keys->kind == FL_KEYS_BYTES) {
-        fl_hash_strings(keys->bytes + first, count, salt, hashes);
+        fl_hash_strings(keys->bytes + first, count, keys->count - first, salt, hashes);
     } else {
         memcpy(hashes, keys->u64 + first, count * sizeof *hashes);
+    }
+}
+
+/* GCC makes a memset of this size a string instruction, which takes longer than a short batch. */
+FL_INLINE void fl_clear_group(uint64_t *hashes) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < FL_GROUP; i += FL_LANES) {
+        fl_store_lanes(hashes + i, (fl_lanes){0});
     }
 }
 
@@ -73,7 +96,7 @@ FL_INLINE void fl_start_group(const void *state, const fl_batch *keys, size_t fi
                               fl_stages stages, fl_group *group) {
     const fl_table *table = state;
     if (count < FL_GROUP) {
-        memset(group->hash, 0, sizeof group->hash);
+        fl_clear_group(group->hash);
     }
     fl_hash_keys(keys, first, count, table->salt, group->hash);
     if (stages.locate) {

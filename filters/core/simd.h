@@ -96,17 +96,26 @@ FL_INLINE void fl_store_lanes(uint64_t *to, fl_lanes lanes) {
     memcpy(to, &lanes, sizeof lanes);
 }
 
-/* The 8 bytes at each of FL_LANES offsets. Plain loads beat the gather instruction on AMD
- * processors and on Intel ones with the Downfall microcode. */
-FL_INLINE fl_lanes fl_gather(const uint8_t *base, const uint64_t *offsets) {
+/* The lanes read(base, at[0]), read(base, at[1]) and so on. Plain loads beat the gather instruction
+ * on AMD processors and on Intel ones with the Downfall microcode. */
+FL_INLINE fl_lanes fl_gather_with(uint64_t (*read)(const uint8_t *base, uint64_t at),
+                                  const uint8_t *base, const uint64_t *at) {
 #if defined(FL_KERNEL_AVX2)
-    return (fl_lanes){fl_load64(base + offsets[0]), fl_load64(base + offsets[1]),
-                      fl_load64(base + offsets[2]), fl_load64(base + offsets[3])};
+    return (fl_lanes){read(base, at[0]), read(base, at[1]), read(base, at[2]), read(base, at[3])};
 #elif defined(FL_KERNEL_NEON)
-    return (fl_lanes){fl_load64(base + offsets[0]), fl_load64(base + offsets[1])};
+    return (fl_lanes){read(base, at[0]), read(base, at[1])};
 #else
-    return fl_load64(base + offsets[0]);
+    return read(base, at[0]);
 #endif
+}
+
+FL_INLINE uint64_t fl_read_at(const uint8_t *base, uint64_t offset) {
+    return fl_load64(base + offset);
+}
+
+/* The 8 bytes at each of FL_LANES offsets. */
+FL_INLINE fl_lanes fl_gather(const uint8_t *base, const uint64_t *offsets) {
+    return fl_gather_with(fl_read_at, base, offsets);
 }
 
 /* Writes a byte for each lane: 1 if it is not zero. */
@@ -180,6 +189,13 @@ FL_INLINE uint64_t fl_nth_bit(uint64_t bits, unsigned rank) {
     const uint64_t reached = (inside + (0x7f - rest) * ones) & 0x80 * ones;
     return reached ? UINT64_C(1) << (shift + (unsigned)__builtin_ctzll(reached) / 8) : 0;
 #endif
+}
+
+/* Hides a table of constants, which the compiler would otherwise build from scalars in each call.
+ */
+FL_INLINE const void *fl_from_memory(const void *constants) {
+    __asm__("" : "+r"(constants));
+    return constants;
 }
 
 /* Makes the compiler reload what a vector loop stored: a load is cheaper than extracting a lane. */

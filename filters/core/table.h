@@ -30,7 +30,7 @@ fl_status fl_table_union(void *into, const void *from); /* for a whole number of
 /* A table that is not far sits in a core's own caches, where prefetching only costs instructions.
  * A vast one outgrows the shared cache too. Neither changes any result. */
 FL_INLINE bool fl_table_is_far(const fl_table *table) {
-    return table->bytes > 1 << 20;
+    return table->bytes > 4 << 20;
 }
 
 FL_INLINE bool fl_table_is_vast(const fl_table *table) {

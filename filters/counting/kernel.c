@@ -21,8 +21,8 @@
 static const uint8_t raised[512] = {EVERY_BYTE(RAISED, 0), EVERY_BYTE(RAISED, 256)};
 static const int16_t lowered[512] = {EVERY_BYTE(LOWERED, 0), EVERY_BYTE(LOWERED, 256)};
 
-FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
-    return fl_counter(data, cell) != 0;
+FL_INLINE uint64_t read_word(const uint8_t *data, uint64_t index) {
+    return fl_load64(data + 8 * index);
 }
 
 FL_INLINE void mark_byte(uint8_t *byte, uint64_t selector) {
@@ -59,14 +59,13 @@ static __attribute__((noinline, cold)) fl_status undo_removal(uint8_t *data, uin
 FL_INLINE fl_status remove_key(void *state, fl_spot spot) {
     const fl_bloom bloom = *(const fl_bloom *)state;
     uint64_t walk = spot.hash;
-    unsigned left = bloom.probes;
-    do {
+#pragma GCC unroll 2
+    for (unsigned done = 0; done < bloom.probes; done++) {
         const uint64_t cell = fl_bloom_next(&bloom, &walk);
         if (!lower_byte(bloom.table.data + cell / 2, SELECTOR(cell))) {
-            return undo_removal(bloom.table.data, bloom.table.range, spot.hash,
-                                bloom.probes - left);
+            return undo_removal(bloom.table.data, bloom.table.range, spot.hash, done);
         }
-    } while (--left);
+    }
     return FL_OK;
 }
 

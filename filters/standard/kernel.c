@@ -4,8 +4,8 @@
 #define CELLS_PER_BYTE_SHIFT 3
 #define SELECTOR(cell) ((((cell)&0) + 1) << ((cell)&7))
 
-FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
-    return ((const uint32_t *)data)[cell / 32] >> (cell % 32) & 1;
+FL_INLINE uint64_t read_word(const uint8_t *data, uint64_t index) {
+    return fl_load64(data + 8 * index);
 }
 
 FL_INLINE void mark(uint8_t *data, uint64_t cell) {

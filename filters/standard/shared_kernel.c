@@ -5,8 +5,8 @@
 #define CELLS_PER_BYTE_SHIFT 3
 #define SELECTOR(cell) ((((cell)&0) + 1) << ((cell)&7))
 
-FL_INLINE uint32_t is_marked(const uint8_t *data, uint64_t cell) {
-    return (uint32_t)fl_shared_byte(data + cell / 8) >> cell % 8 & 1;
+FL_INLINE uint64_t read_word(const uint8_t *data, uint64_t index) {
+    return fl_shared_word(data + 8 * index);
 }
 
 FL_INLINE void mark_byte(uint8_t *byte, uint64_t selector) {

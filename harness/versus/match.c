@@ -32,7 +32,7 @@ static bool calibrate(const char *spec, const fl_plan *plan, const key_source *s
     measure_options untimed = *options;
     untimed.ops = 0;
     untimed.floor = false;
-    untimed.probes = (uint64_t)fmin(2e7, 2e4 / (model > 0 ? model : plan->target_fpr));
+    untimed.probes = (uint64_t)(model > 0 ? fmin(2e7, 2e4 / model) : 2e7);
     g_autoptr(results) record = measure_new_record(options->isa, options->seed);
     g_autoptr(measure_keys) keys =
         measure_keys_new(source, MIN(plan->capacity, CALIBRATION_KEYS), error);
