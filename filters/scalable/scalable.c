@@ -22,7 +22,7 @@ static const fl_param params[] = {
     [FL_SCALABLE_GROWTH] = {.name = "growth",
                             .summary = "each layer's capacity over the last one's",
                             .type = FL_PARAM_REAL,
-                            .initial = "2",
+                            .initial = "3",
                             .least = 1.5,
                             .most = 1000},
     [FL_SCALABLE_TIGHTENING] = {.name = "tightening",
