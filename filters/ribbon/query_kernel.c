@@ -23,14 +23,18 @@ FL_INLINE void locate_group(const void *state, fl_group *group) {
     }
 }
 
-/* Two blocks of up to eight columns lie in at most three cache lines. Further columns are read only
- * for keys that match these. */
+/* All that a query loads: one block, and the next one's columns rounded up to eight. */
 FL_INLINE void prefetch(const void *state, fl_spot spot) {
-    const uint8_t *block = ((const fl_table *)state)->data + spot.first;
+    const fl_ribbon *ribbon = state;
+    const uint8_t *block = ribbon->table.data + spot.first;
     const uint8_t *next = block + (spot.second >> 8) * 8;
     fl_prefetch(block);
     fl_prefetch(next);
     fl_prefetch(next + 63);
+    for (uint64_t column = 8; column < ribbon->widest; column += 8) {
+        fl_prefetch(block + column * 8);
+        fl_prefetch(next + column * 8 + 63);
+    }
 }
 
 FL_INLINE uint64_t multiply(const uint8_t *block, const uint8_t *next, uint64_t low,
@@ -48,15 +52,18 @@ FL_INLINE uint64_t multiply(const uint8_t *block, const uint8_t *next, uint64_t 
 }
 
 FL_INLINE fl_status query(void *state, fl_spot spot) {
+    const fl_ribbon *ribbon = state;
     const uint64_t columns = spot.second >> 8;
-    const uint8_t *block = ((const fl_table *)state)->data + spot.first;
+    const uint8_t *block = ribbon->table.data + spot.first;
     const uint8_t *next = block + columns * 8;
     const uint64_t coefficients = FL_RIBBON_COEFFICIENTS(spot.hash, fl_times_one);
     const uint64_t low = coefficients << spot.second % 64;
     const uint64_t high = coefficients >> 1 >> ~spot.second % 64;
     uint64_t difference =
         FL_FINGERPRINT(spot.hash, fl_times_one) ^ multiply(block, next, low, high);
-    for (uint64_t column = 8; column < columns; column += 8) {
+    /* The block's own width would be a branch that cannot be predicted. The padding is enough,
+     * because a layer's last block is never narrower than this. */
+    for (uint64_t column = 8; column < ribbon->widest; column += 8) {
         difference ^= multiply(block + column * 8, next + column * 8, low, high) << column;
     }
     return (fl_status)((difference & ~(UINT64_MAX << columns)) == 0);

@@ -199,6 +199,7 @@ bool fl_ribbon_view(fl_ribbon *ribbon, fl_section header_section, fl_section tab
     ribbon->header = header;
     ribbon->layer_count = layers;
     ribbon->columns = columns_of(plan);
+    ribbon->widest = fl_divide_up(fl_ribbon_parts(plan), FL_RIBBON_PARTS);
     ribbon->table.data = (uint8_t *)table.data;
     ribbon->table.bytes = table.size;
     return true;

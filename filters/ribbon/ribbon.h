@@ -37,6 +37,7 @@ typedef struct fl_ribbon_layer {
 typedef struct fl_ribbon {
     fl_table table;
     uint64_t columns; /* of a narrow block */
+    uint64_t widest;  /* the columns of each layer's last block */
     size_t layer_count;
     fl_ribbon_layer layer[FL_RIBBON_MOST_LAYERS];
     fl_ribbon_header header;
