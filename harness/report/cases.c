@@ -83,7 +83,13 @@ static char *remark_growth(const result_row *row) {
 }
 
 static char *remark_static(const result_row *row) {
-    return row->is_static ? g_strdup("static, so its insert time is that of a whole build") : NULL;
+    if (!row->is_static) {
+        return NULL;
+    }
+    const char *remark = "static, so its insert time is that of a whole build";
+    return row->peak_build_bytes ? g_strdup_printf("%s, which needs %s at its peak", remark,
+                                                   text_bytes(row->peak_build_bytes).text)
+                                 : g_strdup(remark);
 }
 
 static char *remark_loops(const result_row *row) {
