@@ -20,14 +20,16 @@ fl_status fl_window_restore(const fl_plan *plan, const fl_context *context, cons
     fl_window *window = *state;
     fl_window_header header;
     memcpy(&header, stored->sections[0].data, sizeof header);
+    const uint64_t latest = header.time - (header.live && !window->clock.now_ns);
     if (header.live) {
         /* Enters the slice of the latest insert. No column is dirty yet, so none is wiped. */
-        fl_window_advance(window, window->clock.now_ns ? header.time : header.time - 1);
+        fl_window_advance(window, latest);
     }
     window->header = header;
-    if (window->column & ~header.live) {
+    const bool will_wrap = !window->clock.now_ns && latest > INT64_MAX;
+    if (window->column & ~header.live || will_wrap) {
         fl_table_destroy(window);
-        return fl_damaged(error, "the slice of its latest insert is not in use");
+        return fl_damaged(error, "the time of its latest insert does not match its slices");
     }
     return FL_OK;
 }

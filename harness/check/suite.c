@@ -5,7 +5,7 @@
 
 const check *check_at(size_t index) {
     static const check *const lists[] = {membership_checks, batch_checks, accuracy_checks,
-                                         change_checks, resource_checks};
+                                         change_checks,     file_checks,  resource_checks};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (const check *each = lists[list]; each->name; each++) {
             if (index-- == 0) {

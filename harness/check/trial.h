@@ -21,7 +21,7 @@ struct trial {
 
 /* Each list ends with a check that has no name. */
 extern const check membership_checks[], batch_checks[], accuracy_checks[], change_checks[],
-    resource_checks[];
+    file_checks[], resource_checks[];
 
 void check_random_sequences(trial *t);
 
