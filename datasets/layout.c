@@ -4,7 +4,6 @@
 
 #include "datasets/cells.h"
 #include "datasets/options.h"
-#include "datasets/spaces.h"
 
 enum { MOST_CELLS = 1 << 16, MOST_LISTED = 40 };
 
@@ -20,13 +19,13 @@ typedef struct reading {
 static void keep_cell(fl_key cell, void *context) {
     GPtrArray *cells = context;
     if (cells->len < MOST_CELLS) {
-        cell = trim_spaces(cell);
+        cell = fl_trim(cell);
         g_ptr_array_add(cells, g_strndup(cell.data, cell.size));
     }
 }
 
 static char *fold(const char *name) {
-    const fl_key trimmed = trim_spaces((fl_key){name, strlen(name)});
+    const fl_key trimmed = fl_trim((fl_key){name, strlen(name)});
     if (!g_utf8_validate_len(trimmed.data, trimmed.size, NULL)) {
         return g_ascii_strdown(trimmed.data, (gssize)trimmed.size);
     }

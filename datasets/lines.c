@@ -4,14 +4,15 @@
 
 enum {
     READ_SIZE = 128 << 10, /* stays in the second-level cache from the read to the last use */
-    BLOCK = 128
+    BLOCK = 128,
+    SPAN = 64 /* bytes searched for line feeds at once; as many may be read past the last */
 };
 
 lines *lines_new(input *in, bool raw) {
     lines *text = g_new0(lines, 1);
     text->in = in;
     text->room = 2 * (size_t)READ_SIZE;
-    text->data = g_malloc(text->room);
+    text->data = g_malloc0(text->room + SPAN);
     text->cursor = (line_cursor){.next = text->data, .end = text->data, .raw = raw};
     return text;
 }
@@ -82,10 +83,13 @@ static const char *find_fault(const char *start, const char *end) {
     return lone_return ? lone_return : fault;
 }
 
-static GError *explain_fault(char byte) {
+static GError *explain_fault(const lines *text, char byte) {
     const char *message = "the text is not UTF-8; name its encoding, such as --encoding "
                           "windows-1252 or --encoding UTF-16, or take it raw with --encoding bytes";
-    if (byte == '\0') {
+    if (text->cursor.number == 0 && text->size >= 4 && memcmp(text->data, "PK\3\4", 4) == 0) {
+        message =
+            "this is a zip archive, as .xlsx and .ods files are; save it as CSV, or unpack it";
+    } else if (byte == '\0') {
         message = "a NUL byte; use --encoding UTF-16 for Windows' \"Unicode\" text, or --encoding "
                   "bytes for binary keys";
     } else if (byte == '\r') {
@@ -100,7 +104,7 @@ static void offer(lines *text, size_t size) {
     const char *end = text->data + size;
     const char *fault = text->cursor.raw ? end : find_fault(text->data, end);
     if (fault < end) {
-        text->fault = explain_fault(*fault);
+        text->fault = explain_fault(text, *fault);
         const char *last = memrchr(text->data, '\n', (size_t)(fault - text->data));
         end = last ? last + 1 : text->data;
     }
@@ -113,7 +117,7 @@ static GError *explain_long_line(const lines *text) {
     const char *fault = text->cursor.raw ? end : find_fault(text->data, end);
     const int cut_character = 4;
     return end - fault >= cut_character
-               ? explain_fault(*fault)
+               ? explain_fault(text, *fault)
                : g_error_new_literal(KEYS_ERROR, KEYS_ERROR_LIMIT, TOO_LONG_MESSAGE);
 }
 
@@ -121,7 +125,7 @@ static GError *explain_long_line(const lines *text) {
 static bool read_more(lines *text) {
     if (text->room - text->size < READ_SIZE) {
         text->room *= 2;
-        text->data = g_realloc(text->data, text->room);
+        text->data = g_realloc(text->data, text->room + SPAN);
         text->cursor.next = text->cursor.end = text->data;
     }
     char *fresh = text->data + text->size;
@@ -155,4 +159,46 @@ bool lines_refill(lines *text, GError **error) {
         }
     }
     return true;
+}
+
+/* Bit i says whether byte i is a line feed. Each byte is given its bit's value, and a product sums
+ * eight of them. */
+static inline uint64_t line_feeds(const char *span) {
+    typedef uint8_t bytes __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    const bytes values = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint64_t each = UINT64_MAX / UINT8_MAX;
+    uint64_t feeds = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < SPAN; at += sizeof(bytes)) {
+        bytes text;
+        memcpy(&text, span + at, sizeof text);
+        const words marks = (words)((bytes)(text == '\n') & values);
+        feeds |= (marks[0] * each >> 56 | marks[1] * each >> 56 << 8) << at;
+    }
+    return feeds;
+}
+
+/* A search for each line would wait for the one before. Here nothing waits, and ends are written
+ * four at a time, wanted or not, so that few branches depend on the lengths. */
+size_t line_ends(const line_cursor *cursor, uint32_t *ends, size_t most) {
+    const char *text = cursor->next;
+    const size_t size = (size_t)(cursor->end - text);
+    const uint64_t last_bit = UINT64_C(1) << 63;
+    size_t count = 0;
+    for (size_t at = 0; at < size && count < most; at += SPAN) {
+        uint64_t feeds = line_feeds(text + at);
+        if (size - at < SPAN) {
+            feeds &= (UINT64_C(1) << (size - at)) - 1;
+        }
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                ends[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(feeds | last_bit);
+                count += feeds != 0;
+                feeds &= feeds - 1;
+            }
+        } while (feeds);
+    }
+    return MIN(count, most);
 }

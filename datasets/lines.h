@@ -31,13 +31,15 @@ void lines_free(lines *text);
  * end, or with an error that names neither the file nor the line. */
 bool lines_refill(lines *text, GError **error);
 
-/* The next line without its ending, if one is at hand. */
-static inline bool line_take(line_cursor *cursor, fl_key *line) {
+enum { LINE_ENDS_SLACK = 64 };
+
+/* Writes where the next lines end, as offsets from the cursor, and returns how many: up to `most`.
+ * `ends` has room for LINE_ENDS_SLACK more. */
+size_t line_ends(const line_cursor *cursor, uint32_t *ends, size_t most);
+
+/* Takes the next line, whose line feed is at `end`, and gives it without its ending. */
+static inline fl_key line_take(line_cursor *cursor, const char *end) {
     const char *start = cursor->next;
-    if (start == cursor->end) {
-        return false;
-    }
-    const char *end = memchr(start, '\n', (size_t)(cursor->end - start));
     cursor->next = end + 1;
     cursor->number++;
     end -= end > start && end[-1] == '\r';
@@ -46,8 +48,7 @@ static inline bool line_take(line_cursor *cursor, fl_key *line) {
         memcmp(start, BYTE_ORDER_MARK, 3) == 0 && (!cursor->raw || cursor->number == 1)) {
         start += 3;
     }
-    *line = (fl_key){start, (size_t)(end - start)};
-    return true;
+    return (fl_key){start, (size_t)(end - start)};
 }
 
 #endif

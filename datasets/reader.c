@@ -5,7 +5,6 @@
 #include "datasets/lines.h"
 #include "datasets/numbers.h"
 #include "datasets/options.h"
-#include "datasets/spaces.h"
 #include "datasets/table.h"
 
 #define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
@@ -21,7 +20,8 @@ struct key_reader {
     lines *text;
     table *csv;
     uint64_t empty_cells;
-    bool noted_spaces, noted_rounding, noted_accents;
+    uint64_t total_line; /* of the latest key, if that reads as a total */
+    bool noted_spaces, noted_rounding, noted_accents, noted_formula;
 
     bool ended;
     GError *failure; /* held back until the keys before it have been given */
@@ -30,6 +30,7 @@ struct key_reader {
     fl_key header;
     fl_key keys[KEY_ROWS_MOST], rows[KEY_ROWS_MOST];
     uint64_t integers[KEY_ROWS_MOST], line_numbers[KEY_ROWS_MOST];
+    uint32_t ends[KEY_ROWS_MOST + LINE_ENDS_SLACK];
 };
 
 key_reader *key_reader_new(const char *const *paths, const key_options *options) {
@@ -88,7 +89,7 @@ static inline bool is_graphic_ascii(unsigned char byte) {
 }
 
 static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
-    const fl_key trimmed = trim_spaces(key);
+    const fl_key trimmed = fl_trim(key);
     if (reader->options->trim || reader->options->kind != FL_KEYS_BYTES) {
         return trimmed;
     }
@@ -100,6 +101,15 @@ static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
                       : "has spaces at its ends, which count as part of a key; --trim drops them");
     }
     return key;
+}
+
+/* Field by field: GCC copies a whole key through memory, where the load stalls on the stores. */
+static inline void put_row(key_reader *reader, size_t place, table_row row) {
+    reader->keys[place].data = row.cell.data;
+    reader->keys[place].size = row.cell.size;
+    reader->rows[place].data = row.text.data;
+    reader->rows[place].size = row.text.size;
+    reader->line_numbers[place] = row.line;
 }
 
 __attribute__((always_inline)) static inline bool add_row(key_reader *reader, table_row row) {
@@ -122,10 +132,7 @@ __attribute__((always_inline)) static inline bool add_row(key_reader *reader, ta
     } else if (looks_rounded(row.cell)) {
         note_once(reader, &reader->noted_rounding, row.cell, row.line, ROUNDED_ADVICE);
     }
-    const size_t place = reader->count++;
-    reader->keys[place] = row.cell;
-    reader->rows[place] = row.text;
-    reader->line_numbers[place] = row.line;
+    put_row(reader, reader->count++, row);
     return true;
 }
 
@@ -153,20 +160,54 @@ static void note_accents(key_reader *reader, const char *from) {
     }
 }
 
-static void take_lines(key_reader *reader) {
-    line_cursor cursor = reader->text->cursor; /* a copy can stay in registers */
-    fl_key line;
-    while (reader->count < KEY_ROWS_MOST && line_take(&cursor, &line) &&
-           add_row(reader, (table_row){line, line, cursor.number})) {
+/* A string that add_row would take as it stands, without a remark. */
+static inline bool is_plain(fl_key line) {
+    const unsigned char *text = line.data;
+    return line.size - 3 <= KEY_MAX_SIZE - 3 && is_graphic_ascii(text[0]) &&
+           is_graphic_ascii(text[line.size - 1]) && text[line.size - 3] != '+';
+}
+
+static void take_lines(key_reader *reader, size_t lines_found) {
+    /* Copies can stay in registers. */
+    line_cursor cursor = reader->text->cursor;
+    const char *from = cursor.next;
+    const bool strings = reader->options->kind == FL_KEYS_BYTES;
+    size_t count = 0;
+    for (size_t i = 0; i < lines_found; i++) {
+        const fl_key line = line_take(&cursor, from + reader->ends[i]);
+        if (G_LIKELY(strings && is_plain(line))) {
+            put_row(reader, count++, (table_row){line, line, cursor.number});
+            continue;
+        }
+        reader->count = count;
+        if (!add_row(reader, (table_row){line, line, cursor.number})) {
+            break;
+        }
+        count = reader->count;
     }
+    reader->count = count;
     reader->text->cursor = cursor;
 }
 
-static void take_rows(key_reader *reader) {
+/* A spreadsheet's last row may be its sum, but dropping a real key would be the worse mistake. */
+static void remember_total(key_reader *reader) {
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "summe", "gesamt"};
+    const fl_key key = reader->keys[reader->count - 1];
+    const size_t size = key.size - (((const char *)key.data)[key.size - 1] == ':');
+    reader->total_line = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (size == strlen(words[i]) && g_ascii_strncasecmp(key.data, words[i], size) == 0) {
+            reader->total_line = reader->line_numbers[reader->count - 1];
+        }
+    }
+}
+
+static void take_rows(key_reader *reader, size_t lines_found) {
     line_cursor *cursor = &reader->text->cursor;
-    fl_key line;
+    const char *from = cursor->next;
     key_table_forget_rows(reader->csv);
-    while (!reader->failure && reader->count < KEY_ROWS_MOST && line_take(cursor, &line)) {
+    for (size_t i = 0; i < lines_found && !reader->failure; i++) {
+        const fl_key line = line_take(cursor, from + reader->ends[i]);
         table_row row;
         const table_result result =
             key_table_take(reader->csv, line, cursor->number, &row, &reader->failure);
@@ -174,6 +215,13 @@ static void take_rows(key_reader *reader) {
             reader->header = row.text;
         } else if (result == TABLE_ROW) {
             add_row(reader, row);
+        }
+    }
+    if (reader->count) {
+        remember_total(reader);
+        if (reader->keys[0].size > 2 && memcmp(reader->keys[0].data, "=\"", 2) == 0) {
+            note_once(reader, &reader->noted_formula, reader->keys[0], reader->line_numbers[0],
+                      "is a spreadsheet's formula, and its = and quotes count as part of the key");
         }
     }
 }
@@ -205,7 +253,7 @@ static void open_file(key_reader *reader, const char *path) {
     reader->text = lines_new(in, reader->raw);
     reader->csv =
         has_cells || is_named_as_table(path) ? key_table_new(options, reader->file) : NULL;
-    reader->empty_cells = 0;
+    reader->empty_cells = reader->total_line = 0;
 }
 
 static void end_file(key_reader *reader) {
@@ -216,6 +264,12 @@ static void end_file(key_reader *reader) {
                reader->empty_cells) {
         key_note(reader->options, "%s: skipped %" PRIu64 " empty cell%s", reader->file,
                  reader->empty_cells, reader->empty_cells == 1 ? "" : "s");
+    }
+    if (reader->total_line && !reader->failure) {
+        key_note(reader->options,
+                 "%s, line %" PRIu64
+                 ": the last row looks like a total, and is read as a key; delete it if it is none",
+                 reader->file, reader->total_line);
     }
     close_file(reader);
 }
@@ -230,7 +284,8 @@ static void advance(key_reader *reader) {
         end_file(reader);
     } else {
         const char *from = text->cursor.next;
-        (reader->csv ? take_rows : take_lines)(reader);
+        (reader->csv ? take_rows
+                     : take_lines)(reader, line_ends(&text->cursor, reader->ends, KEY_ROWS_MOST));
         note_accents(reader, from);
     }
 }

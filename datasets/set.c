@@ -10,7 +10,8 @@
 
 enum {
     PLACE_BITS = 32,
-    GROUP = 64 /* keys hashed, and their slots prefetched, before any is searched for */
+    GROUP = 512, /* keys hashed before any is searched for */
+    AHEAD = 24   /* keys between the one whose slots are prefetched and the one searched for */
 };
 
 static const uint64_t place_mask = (UINT64_C(1) << PLACE_BITS) - 1;
@@ -71,14 +72,24 @@ uint64_t key_set_bytes(const key_set *set) {
            set->slot_count * sizeof(uint64_t);
 }
 
-/* Hashes the group that starts at `first`, and returns its end. */
+/* A search often runs on into the next cache line. */
+__attribute__((always_inline)) static inline void prefetch_slots(const key_set *set,
+                                                                 uint64_t hash) {
+    __builtin_prefetch(&set->slots[hash >> set->shift]);
+    __builtin_prefetch(&set->slots[((hash >> set->shift) + 5) & (set->slot_count - 1)]);
+}
+
+/* Hashes the group that starts at `first`, and returns its end. AHEAD zeros follow the hashes. */
 static size_t hash_group(const key_set *set, const fl_batch *keys, size_t first, uint64_t *hashes) {
-    const size_t end = MIN(first + GROUP, keys->count);
-    for (size_t i = first; i < end; i++) {
-        hashes[i - first] = hash_key(keys, i, set->seed);
-        __builtin_prefetch(&set->slots[hashes[i - first] >> set->shift]);
+    const size_t count = MIN(GROUP, keys->count - first);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_key(keys, first + i, set->seed);
+        if (i < AHEAD) {
+            prefetch_slots(set, hashes[i]);
+        }
     }
-    return end;
+    memset(hashes + count, 0, AHEAD * sizeof *hashes);
+    return first + count;
 }
 
 static bool holds_at(const key_set *set, uint64_t place, const fl_batch *keys, size_t i) {
@@ -146,7 +157,7 @@ static bool fit_table(key_set *set, size_t count, GError **error) {
 }
 
 bool key_set_add(key_set *set, fl_batch keys, uint8_t *added, GError **error) {
-    uint64_t hashes[GROUP];
+    uint64_t hashes[GROUP + AHEAD];
     for (size_t i = 0; i < keys.count;) {
         const fl_batch group = fl_batch_slice(keys, i, MIN(GROUP, keys.count - i));
         if (!fit_table(set, set->keys->count + group.count, error) ||
@@ -154,6 +165,7 @@ bool key_set_add(key_set *set, fl_batch keys, uint8_t *added, GError **error) {
             return false;
         }
         for (const size_t end = hash_group(set, &keys, i, hashes); i < end; i++) {
+            prefetch_slots(set, hashes[i % GROUP + AHEAD]);
             uint64_t *slot = search(set, &keys, i, hashes[i % GROUP]);
             if (added) {
                 added[i] = *slot == 0;
@@ -173,9 +185,10 @@ bool key_set_add(key_set *set, fl_batch keys, uint8_t *added, GError **error) {
 }
 
 void key_set_find(const key_set *set, fl_batch keys, uint64_t *places) {
-    uint64_t hashes[GROUP];
+    uint64_t hashes[GROUP + AHEAD];
     for (size_t i = 0; i < keys.count;) {
         for (const size_t end = hash_group(set, &keys, i, hashes); i < end; i++) {
+            prefetch_slots(set, hashes[i % GROUP + AHEAD]);
             /* An empty slot wraps round to KEY_NOT_FOUND. */
             places[i] = (*search(set, &keys, i, hashes[i % GROUP]) & place_mask) - 1;
         }

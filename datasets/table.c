@@ -6,7 +6,6 @@
 #include "datasets/cells.h"
 #include "datasets/layout.h"
 #include "datasets/options.h"
-#include "datasets/spaces.h"
 
 enum {
     HEADER_SEARCH_LINES = 1000,
@@ -22,7 +21,7 @@ struct table {
     layout shape;
     GPtrArray *widest; /* the likeliest header so far */
     GString *header;
-    bool noted_delimiter;
+    bool noted_delimiter, noted_lone_cell;
 
     /* The row being read. `pending` has its text while it runs over several lines. */
     splitter split;
@@ -82,7 +81,7 @@ static void append_ending(GString *text, fl_key line) {
 /* Counts a cell, and says whether it is the key. */
 static bool count_cell(table *csv, fl_key cell) {
     if (csv->shape.columns && csv->cells >= csv->shape.columns) {
-        csv->overflows |= trim_spaces(cell).size > 0;
+        csv->overflows |= fl_trim(cell).size > 0;
     }
     return csv->cells++ == csv->shape.column;
 }
@@ -148,6 +147,12 @@ static table_result parse_line(table *csv, fl_key line, table_row *row, GError *
     return TABLE_ROW;
 }
 
+/* Among rows of several cells, these are none: spaces, and the fence around pasted text. */
+static bool is_filler(fl_key line) {
+    const fl_key text = fl_trim(line);
+    return text.size == 0 || (text.size == 3 && memcmp(text.data, "```", 3) == 0);
+}
+
 static table_result take_data(table *csv, fl_key line, table_row *row, GError **error) {
     if (csv->pending->len || memchr(line.data, '"', line.size)) {
         const table_result result = parse_line(csv, line, row, error);
@@ -162,7 +167,19 @@ static table_result take_data(table *csv, fl_key line, table_row *row, GError **
         }
     }
     row->line = csv->first_line;
+    const bool is_lone_cell = csv->cells == 1 && csv->shape.delimiter;
     csv->cells = 0;
+    if (is_lone_cell && is_filler(row->text)) {
+        return TABLE_NOTHING;
+    }
+    if (is_lone_cell && csv->shape.columns > 1 && row->cell.size && !csv->noted_lone_cell) {
+        csv->noted_lone_cell = true;
+        g_autofree char *quoted = key_quote(row->cell);
+        key_note(csv->options,
+                 "%s, line %" PRIu64
+                 ": %s stands alone in its row, as a footnote would, and is read as a key",
+                 csv->file, row->line, quoted);
+    }
     if (csv->overflows) {
         return fail(csv,
                     "the row has more cells than the header, so its key is in doubt; quote any "

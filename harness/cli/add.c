@@ -87,13 +87,13 @@ static bool end_change(change *job, bool changed, GError **error) {
 }
 
 exit_status command_add(cli_call *call, GError **error) {
-    g_auto(change) job = {.options.note = filter_file_say_note};
+    g_auto(change) job = {.options.note = cli_say_note};
     const GOptionEntry entries[] = {
         CLI_OVERFILL(&job.overfill), CLI_PLUGIN(&job.plugins), CLI_JSON(&job.json), {0}};
     if (!begin_change(&job, call, entries, FL_CAP_INSERT, error)) {
         return EXIT_USAGE;
     }
-    if (!intake_insert(&job.keys, job.filter, error)) {
+    if (!intake_insert(&job.keys, job.filter, false, error)) {
         g_autofree char *name = text_printable(job.path);
         g_prefix_error(error, "%s is unchanged: ", name);
         return EXIT_USAGE;
@@ -139,7 +139,7 @@ static void report_absent(const change *job, const uint8_t *removed, uint64_t ab
 }
 
 exit_status command_remove(cli_call *call, GError **error) {
-    g_auto(change) job = {.options.note = filter_file_say_note};
+    g_auto(change) job = {.options.note = cli_say_note};
     const GOptionEntry entries[] = {CLI_PLUGIN(&job.plugins), CLI_JSON(&job.json), {0}};
     if (!begin_change(&job, call, entries, FL_CAP_REMOVE, error)) {
         return EXIT_USAGE;

@@ -4,7 +4,6 @@
 #include "harness/cli/intake.h"
 
 #define DEFAULT_FILTER "standard"
-#define DEFAULT_RATE 0.01
 
 static bool make_plan(const fl_config *config, fl_plan *plan, GError **error) {
     fl_error cause;
@@ -23,7 +22,7 @@ static bool plan_ahead(fl_config *config, bool empty, fl_plan *plan, bool *sized
     }
     sketch.capacity = *sized ? config->capacity : 1;
     if (config->fpr == 0 && fl_make_plan(&sketch, plan, NULL) != FL_OK) {
-        sketch.fpr = config->fpr = DEFAULT_RATE;
+        sketch.fpr = config->fpr = CLI_DEFAULT_RATE;
     }
     if (!make_plan(&sketch, plan, error)) {
         g_prefix_error(error, "%s", empty && !config->capacity ? "--empty without -n: " : "");
@@ -57,7 +56,7 @@ static fl_filter *make_filter(const fl_config *config, intake *keys, GError **er
         return NULL;
     }
     const bool filled = is_static ? keys->overfill || check_capacity(filter, NULL, error)
-                                  : intake_insert(keys, filter, error);
+                                  : intake_insert(keys, filter, true, error);
     return filled ? g_steal_pointer(&filter) : NULL;
 }
 
@@ -93,7 +92,7 @@ static fl_filter *build_filter(fl_config *config, bool empty, intake *keys, GErr
 }
 
 exit_status command_build(cli_call *call, GError **error) {
-    g_auto(key_options) options = {.note = filter_file_say_note};
+    g_auto(key_options) options = {.note = cli_say_note};
     g_autofree char *spec = NULL;
     g_autofree char *rate = NULL;
     g_autofree char *count = NULL;

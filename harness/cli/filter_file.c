@@ -179,8 +179,3 @@ bool filter_file_settle_keys(const char *path, const fl_plan *plan, key_options 
     options->from_filter = true;
     return true;
 }
-
-void filter_file_say_note(const char *message, void *context) {
-    (void)context;
-    cli_say("%s", message);
-}

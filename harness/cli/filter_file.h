@@ -32,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_lock, filter_lock_free)
 /* Replaces the locked file, atomically and durably. */
 bool filter_file_save(const filter_lock *lock, const fl_filter *filter, GError **error);
 
-/* Whether the filter has a capability; `path` and the error explain it if not. */
+/* Whether the filter has a capability. The second fails, saying what to do, if not. */
 bool filter_can(const fl_plan *plan, fl_capability capability);
 bool filter_file_require(const char *path, const fl_plan *plan, fl_capability capability,
                          GError **error);
@@ -41,8 +41,5 @@ bool filter_file_require(const char *path, const fl_plan *plan, fl_capability ca
  */
 bool filter_file_settle_keys(const char *path, const fl_plan *plan, key_options *options,
                              GError **error);
-
-/* A key_note_fn that prints on stderr. */
-void filter_file_say_note(const char *message, void *context);
 
 #endif

@@ -143,7 +143,7 @@ static bool check_metrics_path(const char *path, const char *filter, char **keys
 }
 
 exit_status command_info(cli_call *call, GError **error) {
-    g_auto(key_options) options = {.note = filter_file_say_note};
+    g_auto(key_options) options = {.note = cli_say_note};
     g_auto(GStrv) keys = NULL;
     g_auto(GStrv) absent = NULL;
     g_auto(GStrv) label_texts = NULL;

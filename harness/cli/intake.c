@@ -185,10 +185,10 @@ static bool insert_batch(intake *keys, fl_filter *filter, fl_batch batch, GError
     return true;
 }
 
-bool intake_insert(intake *keys, fl_filter *filter, GError **error) {
+bool intake_insert(intake *keys, fl_filter *filter, bool is_new, GError **error) {
     const fl_plan *plan = fl_get_plan(filter);
     const bool checked = !keys->overfill && is_bounded(plan);
-    const fl_stats before = checked ? fl_get_stats(filter) : (fl_stats){0};
+    const fl_stats before = checked && !is_new ? fl_get_stats(filter) : (fl_stats){0};
     /* A check reads the whole filter, so an endless input gets one each time that it doubles. */
     uint64_t next_check = checked ? 2 * plan->capacity + CHUNK : UINT64_MAX;
     fl_batch batch = key_set_keys(keys->held);

@@ -40,7 +40,7 @@ bool intake_hold_all(intake *keys, const fl_plan *plan, GError **error);
 bool intake_hold_some(intake *keys, GError **error);
 
 /* Inserts the held keys and then the rest. After a failure the filter must not be saved. */
-bool intake_insert(intake *keys, fl_filter *filter, GError **error);
+bool intake_insert(intake *keys, fl_filter *filter, bool is_new, GError **error);
 
 /* Fails if the filter is past its capacity by more than the estimate's error, and is fuller than
  * `before`, which may be NULL. */

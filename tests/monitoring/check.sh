@@ -17,8 +17,8 @@ for variant in $variants; do
     "$filterlab" build --filter "$variant" -o "$variant" keys
     "$filterlab" info "$variant" --prometheus --keys keys --absent absent \
         --label "note=a \"b\" \\ 中
-c" >metrics
-    "$promtool" check metrics <metrics
+c" >all.prom
+    "$promtool" check metrics <all.prom
 done
 "$promtool" check rules "$rules"
 
@@ -32,14 +32,14 @@ done
     done
     "$filterlab" info healthy --prometheus --label variant= --label file=stale --keys absent ||
         test $? = 1
-} >metrics
+} >all.prom
 
 cat >test.yml <<END
 rule_files: [$rules]
 tests:
   - interval: 1m
     input_series:
-$(awk '!/^#/ { printf "      - {series: \047%s\047, values: \047%.9f+0x20\047}\n", $1, $2 }' metrics)
+$(awk '!/^#/ { printf "      - {series: \047%s\047, values: \047%.9f+0x20\047}\n", $1, $2 }' all.prom)
     promql_expr_test:
       - expr: count by (alertname, file) (ALERTS{alertstate="firing"})
         eval_time: 20m
