@@ -37,7 +37,9 @@ static void vary_miss_cost(const advice *result, GPtrArray *sentences, bool risi
         use.miss_cost_ns = round(1e10 * round_rate(2 + (rising ? STEPS - 1 - i : i)));
         const double now = result->request.use.miss_cost_ns;
         if ((rising ? use.miss_cost_ns > now : use.miss_cost_ns < now) && upset(result, use)) {
-            g_autofree char *change = g_strdup_printf("If a false positive costs as %s as %s", rising ? "much" : "little", text_duration(use.miss_cost_ns).text);
+            g_autofree char *change =
+                g_strdup_printf("If a false positive costs as %s as %s", rising ? "much" : "little",
+                                text_duration(use.miss_cost_ns).text);
             add_upset(result, sentences, use, change);
             return;
         }

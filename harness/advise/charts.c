@@ -130,7 +130,7 @@ static bool add_other_size(chart *figure, const advice *result, uint64_t keys, u
     request.engine.progress = NULL;
     g_autoptr(advice) other = advise(&request, error);
     if (other) {
-        add_column(figure, other, column, beyond ? " (generated)" : "");
+        add_column(figure, other, column, beyond && request.origin.paths ? " (generated)" : "");
     }
     return other;
 }

@@ -84,6 +84,10 @@ static bool plan_candidate(const advise_request *request, contender *entry, doub
     return true;
 }
 
+static bool is_same_size(const fl_plan *a, const fl_plan *b) {
+    return planned_bytes(a) == planned_bytes(b) && planned_rate(a) == planned_rate(b);
+}
+
 /* Adds it unless it breaks a constraint or is there already. False if the variant refuses the
  * target or outgrows the cap. */
 static bool add_candidate(const advise_request *request, contender *entry, double target) {
@@ -92,14 +96,16 @@ static bool add_candidate(const advise_request *request, contender *entry, doubl
         (request->use.memory && made.bytes > request->use.memory)) {
         return false;
     }
-    bool wanted = made.rate <= highest_rate(request);
     for (guint i = 0; i < entry->candidates->len; i++) {
-        const candidate *known = candidate_at(entry, i);
-        wanted &=
-            known->target != target && !(planned_bytes(&known->plan) == planned_bytes(&made.plan) &&
-                                         planned_rate(&known->plan) == planned_rate(&made.plan));
+        candidate *known = candidate_at(entry, i);
+        if (known->target == target || is_same_size(&known->plan, &made.plan)) {
+            /* The tighter target describes it better, unless the other is the user's. */
+            *known = known->row || known->target == request->fpr || known->target < target ? *known
+                                                                                           : made;
+            return true;
+        }
     }
-    if (wanted) {
+    if (made.rate <= highest_rate(request)) {
         g_ptr_array_add(entry->candidates, g_memdup2(&made, sizeof made));
         g_ptr_array_sort(entry->candidates, by_falling_target);
     }
@@ -113,7 +119,8 @@ void contender_add_largest(const advise_request *request, contender *entry, uint
     }
 }
 
-/* Under a cap, every round rate down to where false positives cost nothing that could be timed. */
+/* Under a cap, every round rate down to where false positives cost nothing that could be timed.
+ * Even with no miss cost a lower rate can win, since some widths are faster than others. */
 static void add_lower_rates(const advise_request *request, contender *entry) {
     const double least = fmin(1e-9, 0.01 / fmax(request->use.miss_cost_ns, 1));
     for (int step = 0; round_rate(step) >= least; step++) {

@@ -86,13 +86,7 @@ estimate expected_time(const advice *result, const candidate *any, const usage *
     return (estimate){own.value + misses, own.low + misses, own.high + misses};
 }
 
-/* If false positives cost nothing, nothing calls for more than the loosest sound size. */
 bool is_allowed(const candidate *any, const usage *use) {
-    for (guint i = 0; use->miss_cost_ns == 0 && candidate_at(any->owner, i) != any; i++) {
-        if (!candidate_at(any->owner, i)->fault) {
-            return false;
-        }
-    }
     return !any->owner->ruled_out && !any->fault && (!use->memory || any->bytes <= use->memory);
 }
 

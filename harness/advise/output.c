@@ -13,9 +13,11 @@ enum { LINE_WIDTH = 100 };
 /* ---- The terminal ---- */
 
 static void print_wrapped(FILE *stream, const char *first, const char *rest, const char *text) {
-    g_autoptr(GRegex) before_unit = g_regex_new("(?<=\\d) (?=([mnu]?s|([KMGT]i)?B)\\b)", 0, 0, NULL);
+    g_autoptr(GRegex) before_unit =
+        g_regex_new("(?<=\\d) (?=([mnu]?s|([KMGT]i)?B)\\b)", 0, 0, NULL);
     g_autofree char *printable = text_printable(text);
-    g_autofree char *joined = g_regex_replace_literal(before_unit, printable, -1, 0, NO_BREAK, 0, NULL);
+    g_autofree char *joined =
+        g_regex_replace_literal(before_unit, printable, -1, 0, NO_BREAK, 0, NULL);
     g_auto(GStrv) lines = text_wrap(joined, LINE_WIDTH - strlen(rest));
     for (char **line = lines; *line; line++) {
         g_autoptr(GString) plain = g_string_new(*line);
@@ -44,8 +46,9 @@ void advice_print(const advice *result, FILE *stream) {
         print_wrapped(stream, "", "  ", words->choices->pdata[i]);
     }
     print_list(stream, "Notes", words->notes);
-    if (words->build_line) {
-        (void)fprintf(stream, "\n" MAKE_IT "\n%s\n\n%s\n", words->build_line, words->c_call);
+    if (words->c_call) {
+        (void)fprintf(stream, "\n" MAKE_IT "\n%s%s%s\n", words->build_line ? words->build_line : "",
+                      words->build_line ? "\n\n" : "", words->c_call);
     }
     for (guint i = 0; i < tables->len; i++) {
         print_wrapped(stream, "\n", "  ", g_array_index(tables, titled_table, i).title);
@@ -119,7 +122,7 @@ static json_t *recommendation_json(const advice *result, const summary *words) {
     json_object_set_new(chosen, "changes", sentences_json(words->changes));
     if (result->winner) {
         json_object_update_new(
-            chosen, json_pack("{ss ss sb so so* sb so so so}", "build", words->build_line, "c",
+            chosen, json_pack("{ss* ss sb so so* sb so so so}", "build", words->build_line, "c",
                               words->c_call, "extrapolated",
                               result->measured_capacity < result->request.capacity, "runner_up",
                               choice_json(result, words->runner_up), "margin",
@@ -157,7 +160,7 @@ static void append_list(GString *html, const char *heading, const GPtrArray *sen
 }
 
 static void append_code(GString *html, const char *code) {
-    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(code ? code : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         html_append_tagged(html, line == lines ? "<pre>" : "", *line, line[1] ? "\n" : "</pre>\n");
     }
@@ -173,7 +176,7 @@ static void append_body(GString *html, const page_charts *charts, const void *co
     html_append_tagged(html, "", words->reason, "</p>\n");
     append_list(html, "Other choices", words->choices);
     append_list(html, "Notes", words->notes);
-    if (words->build_line) {
+    if (words->c_call) {
         g_string_append(html, "<h2>" MAKE_IT "</h2>\n");
         append_code(html, words->build_line);
         append_code(html, words->c_call);

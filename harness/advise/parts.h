@@ -86,7 +86,7 @@ typedef struct summary {
     double margin; /* the runner-up's time over the winner's, less 1 */
     bool tie;
     GPtrArray *choices, *notes, *changes; /* sentences */
-    char *build_line, *c_call;            /* NULL if nothing fits */
+    char *build_line, *c_call;            /* NULL if there is none */
 } summary;
 
 summary *summary_new(const advice *result);
@@ -107,7 +107,7 @@ short_text text_duration(double ns); /* 2.41 ns, 10 µs */
 /* ---- recipe.c ---------------------------------------------------------------------------------
  */
 
-char *build_line(const advice *result);
+char *build_line(const advice *result); /* NULL if the winner cannot be saved */
 char *c_call(const advice *result);
 
 /* ---- tables.c ---------------------------------------------------------------------------------

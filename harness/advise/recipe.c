@@ -57,6 +57,9 @@ char *build_line(const advice *result) {
     const advise_request *request = &result->request;
     const key_origin *origin = &request->origin;
     const candidate *winner = result->winner;
+    if (!winner->plan.variant->restore) {
+        return NULL;
+    }
     GString *line = g_string_new(NULL);
     if (!origin->paths) {
         g_string_printf(line, "filterlab gen %s -n %" PRIu64 " --seed %" PRIu64 " | ",

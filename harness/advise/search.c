@@ -157,15 +157,23 @@ static GPtrArray *unmeasured_contenders(const advice *result) {
     return tried;
 }
 
-/* The least that a candidate could plausibly cost. Noise or a lucky width can save a quarter of a
- * filter's own time, and a smaller table as much as it is smaller. */
+/* The least that a candidate could plausibly cost. Noise can hide a quarter of a filter's own time.
+ * A size not yet measured can take half as long as its neighbour, if it has a lucky width. */
 static double hoped_time(const advice *result, const candidate *any) {
     const usage *use = &result->request.use;
     const candidate *known = nearest_measured(any);
     const double size = known ? (double)any->bytes / (double)(known->bytes + 1) : 1;
-    const double factor = 0.75 * (size < 1 ? fmax(size, 0.5) : pow(size, 0.1));
+    const double factor = any->row ? 0.75 : 0.5 * pow(size, 0.2);
     return false_positive_time(result, any->rate, use) +
            (factor * own_time(result, any, use).value);
+}
+
+/* Past the widths that are ever fast, and a fifth of the rate that already costs nothing. */
+static bool is_needless(const advice *result, const candidate *any) {
+    const usage *use = &result->request.use;
+    return !any->row && any->target < 1e-5 &&
+           false_positive_time(result, 5 * any->rate, use) <
+               0.01 * own_time(result, any, use).value;
 }
 
 static int by_hope(const void *first, const void *second, void *result) {
@@ -184,7 +192,7 @@ static GPtrArray *challengers(advice *result, const candidate *leader, bool meas
         for (guint j = 0; j < entry->candidates->len; j++) {
             candidate *any = candidate_at(entry, j);
             if (any != leader && (any->row != NULL) == measured && is_allowed(any, use) &&
-                hoped_time(result, any) < to_beat) {
+                !is_needless(result, any) && hoped_time(result, any) < to_beat) {
                 g_ptr_array_add(tried, any);
             }
         }
@@ -204,7 +212,7 @@ static bool try_other_rates(search *run, GError **error) {
         return true;
     }
     g_autoptr(GPtrArray) tried =
-        challengers(run->result, leader, false, affordable(run, 0.4, MOST_TRIED));
+        challengers(run->result, leader, false, affordable(run, 0.3, MOST_TRIED));
     return measure_round(run, tried, error);
 }
 
@@ -275,7 +283,7 @@ static bool run_rounds(search *run, GError **error) {
         }
     }
     bool settled = run->result->request.rough;
-    for (int round = 0; round < 2 && !settled; round++) {
+    for (int round = 0; round < 4 && !settled; round++) {
         if (!try_other_rates(run, error)) {
             return false;
         }

@@ -121,7 +121,8 @@ static short_text margin_words(double margin) {
 
 static void describe_choices(const advice *result, summary *words) {
     const candidate *second = words->runner_up;
-    const char *tie = fabs(words->margin) < 0.03 ? ", which is a tie" : ", which is a tie within the noise";
+    const char *tie =
+        fabs(words->margin) < 0.03 ? ", which is a tie" : ", which is a tie within the noise";
     if (second) {
         add_sentence(words->choices, "Runner-up: %s, %s, at %s an operation: %s%s.",
                      name_of(result, second).text, text_bytes(second->bytes).text,
@@ -163,9 +164,10 @@ static char *reason_of(const advice *result, const summary *words) {
             reason, " False positives cost %s an operation, and the filter itself %s.",
             text_duration(misses).text, text_duration(own_ns(result, winner)).text);
     }
-    if (!use->memory && words->runner_up && !words->tie && winner->rate > 0 && misses > own_ns(result, winner) &&
-        winner->rate < 0.97 * words->runner_up->rate) {
-        g_string_append(reason, " It leads because its rate falls below the target; a lower --fpr does the same for any filter.");
+    if (!use->memory && words->runner_up && !words->tie && winner->rate > 0 &&
+        misses > own_ns(result, winner) && winner->rate < 0.97 * words->runner_up->rate) {
+        g_string_append(reason, " It leads because its rate falls below the target; a lower --fpr "
+                                "does the same for any filter.");
     }
     if (misses > 0 && use->memory) {
         g_string_append(
@@ -308,6 +310,10 @@ summary *summary_new(const advice *result) {
     words->reason = reason_of(result, words);
     words->build_line = build_line(result);
     words->c_call = c_call(result);
+    if (!words->build_line) {
+        add_sentence(words->notes, "%s cannot be saved, so filterlab build cannot make it.",
+                     winner->owner->spec);
+    }
     return words;
 }
 

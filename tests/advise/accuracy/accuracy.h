@@ -1,4 +1,5 @@
-/* The advisor's accuracy check. It shares the measuring engine with the advisor, and nothing else. */
+/* The advisor's accuracy check. It shares the measuring engine with the advisor, and nothing else.
+ */
 #ifndef TESTS_ADVISE_ACCURACY_H
 #define TESTS_ADVISE_ACCURACY_H
 

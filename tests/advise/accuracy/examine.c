@@ -1,8 +1,8 @@
 /* The long measurement: other keys, every candidate, more samples and more probes.
  *
- * A candidate is any variant with the capabilities, at the target. Given a cap and a miss cost it
- * is also tried at every power of 1/3 and at the lowest rate that fits. All are timed; those within
- * half as much again of the best are then timed at length beside the advisor's choice.
+ * A candidate is any variant with the capabilities, at the target. Under a cap it is also tried at
+ * every halving of the rate and at the lowest that fits. All are timed; those within half as much
+ * again of the best are then timed at length beside the advisor's choice.
  */
 #include "tests/advise/accuracy/accuracy.h"
 
@@ -43,7 +43,8 @@ static bool has_capabilities(const workload *load, const fl_plan *plan) {
 }
 
 static bool plan_rival(const study *work, const char *spec, double target, rival *made) {
-    const fl_config config = {.filter = spec, .capacity = capacity_of(work->load), .fpr = target, .keys = work->kind};
+    const fl_config config = {
+        .filter = spec, .capacity = capacity_of(work->load), .fpr = target, .keys = work->kind};
     *made = (rival){.target = target};
     g_strlcpy(made->spec, spec, sizeof made->spec);
     const bool planned = fl_make_plan(&config, &made->plan, NULL) == FL_OK;
@@ -56,7 +57,8 @@ static double modelled_rate(const rival *entry) {
 }
 
 static bool fits(const study *work, const char *spec, double target, rival *made) {
-    return plan_rival(work, spec, target, made) && (!cap_of(work->load) || made->bytes <= cap_of(work->load));
+    return plan_rival(work, spec, target, made) &&
+           (!cap_of(work->load) || made->bytes <= cap_of(work->load));
 }
 
 static void add_rival(const study *work, GArray *rivals, const char *spec, double target) {
@@ -74,15 +76,18 @@ static void add_rivals(const study *work, GArray *rivals, const char *spec) {
     double good = highest_rate(load);
     rival made;
     add_rival(work, rivals, spec, good);
-    if (!cap_of(load) || !load->miss_ns || !fits(work, spec, good, &made)) {
+    if (!cap_of(load) || !fits(work, spec, good, &made)) {
         return;
     }
-    while (good > 1e-13 && fits(work, spec, good / 3, &made)) {
-        good /= 3;
+    while (fits(work, spec, good / 2, &made)) {
+        if (good < 1e-6 && good * (double)load->miss_ns < 0.01) {
+            return;
+        }
+        good /= 2;
         add_rival(work, rivals, spec, good);
     }
     /* The last is a little short of the cap, for variants whose size varies with the keys. */
-    for (double step = sqrt(3); step > 1.001;) {
+    for (double step = sqrt(2); step > 1.001;) {
         good /= fits(work, spec, good / step, &made) ? step : 1;
         step = sqrt(step);
     }
@@ -94,15 +99,18 @@ static void add_variant(const study *work, GArray *rivals, const fl_variant *var
     const fl_registry *registry = fl_builtin_registry();
     add_rivals(work, rivals, variant->name);
     for (size_t i = 0; work->load->threads && i < variant->param_count; i++) {
-        for (size_t j = 0; variant->params[i].type == FL_PARAM_VARIANT && j < registry->count; j++) {
-            g_autofree char *spec = g_strconcat(variant->name, ":", variant->params[i].name, "=", registry->variants[j]->name, NULL);
+        for (size_t j = 0; variant->params[i].type == FL_PARAM_VARIANT && j < registry->count;
+             j++) {
+            g_autofree char *spec = g_strconcat(variant->name, ":", variant->params[i].name, "=",
+                                                registry->variants[j]->name, NULL);
             add_rivals(work, rivals, spec);
         }
     }
 }
 
 static double false_positive_ns(const workload *load, double rate) {
-    return (100 - load->inserts - load->removals) / 100.0 * (100 - load->present) / 100.0 * rate * (double)load->miss_ns;
+    return (100 - load->inserts - load->removals) / 100.0 * (100 - load->present) / 100.0 * rate *
+           (double)load->miss_ns;
 }
 
 /* Without a cap the question is one of filters at the target, so those that buy a far lower rate
@@ -116,20 +124,23 @@ static void drop_needless(const workload *load, GArray *rivals) {
     double least_ns = INFINITY;
     for (guint i = rivals->len; i-- > 0;) {
         const rival *entry = &g_array_index(rivals, rival, i);
-        if (!cap_of(load) && modelled_rate(entry) < load->fpr / 2 && (double)entry->bytes > 1.25 * least_bytes) {
+        if (!cap_of(load) && modelled_rate(entry) < load->fpr / 2 &&
+            (double)entry->bytes > 1.25 * least_bytes) {
             g_array_remove_index(rivals, i);
         } else {
             least_ns = fmin(least_ns, false_positive_ns(load, modelled_rate(entry)));
         }
     }
     for (guint i = rivals->len; cap_of(load) && i-- > 0;) {
-        if (false_positive_ns(load, modelled_rate(&g_array_index(rivals, rival, i))) > (2 * least_ns) + 200) {
+        if (false_positive_ns(load, modelled_rate(&g_array_index(rivals, rival, i))) >
+            (2 * least_ns) + 200) {
             g_array_remove_index(rivals, i);
         }
     }
 }
 
-static double share_of_time(const result_row *row, result_op op, result_call call, unsigned percentage) {
+static double share_of_time(const result_row *row, result_op op, result_call call,
+                            unsigned percentage) {
     const result_timing *timing = result_find_timing(row, op, call);
     return percentage ? (timing ? timing->median_ns : INFINITY) * percentage / 100 : 0;
 }
@@ -155,9 +166,10 @@ static void score(const workload *load, rival *entry, const result_row *row) {
     const bool counted = !load->room && row->false_positives >= ENOUGH_FALSE_POSITIVES;
     entry->bytes = load->room ? MAX(entry->bytes, row->bytes) : row->bytes;
     entry->broken = broken_by(load, entry, row);
-    entry->own_ns = share_of_time(row, OP_INSERT, is_static(load) ? CALL_BATCH : call, load->inserts) +
-                    share_of_time(row, OP_REMOVE, call, load->removals) +
-                    share_of_time(row, OP_QUERY_MIXED, call, 100 - load->inserts - load->removals);
+    entry->own_ns =
+        share_of_time(row, OP_INSERT, is_static(load) ? CALL_BATCH : call, load->inserts) +
+        share_of_time(row, OP_REMOVE, call, load->removals) +
+        share_of_time(row, OP_QUERY_MIXED, call, 100 - load->inserts - load->removals);
     entry->ns = entry->own_ns + false_positive_ns(load, counted ? row->fpr : modelled_rate(entry));
 }
 
@@ -167,8 +179,10 @@ static void measure_rivals(const study *work, GArray *rivals, bool at_length) {
     options.seed = OTHER_SEED + at_length;
     options.present_share = load->present / 100.0;
     options.threads = load->threads;
-    options.ops = 1U << OP_QUERY_MIXED | (load->inserts ? 1U << OP_INSERT : 0) | (load->removals ? 1U << OP_REMOVE : 0);
-    options.calls = 1U << (load->batch ? CALL_BATCH : CALL_SINGLE) | (is_static(load) ? 1U << CALL_BATCH : 0);
+    options.ops = 1U << OP_QUERY_MIXED | (load->inserts ? 1U << OP_INSERT : 0) |
+                  (load->removals ? 1U << OP_REMOVE : 0);
+    options.calls =
+        1U << (load->batch ? CALL_BATCH : CALL_SINGLE) | (is_static(load) ? 1U << CALL_BATCH : 0);
     options.batches.sizes[0] = load->batch ? load->batch : 1024;
     options.insert_batches = is_static(load) ? options.insert_batches : options.batches;
     options.samples = at_length ? 101 : 11;
@@ -178,7 +192,8 @@ static void measure_rivals(const study *work, GArray *rivals, bool at_length) {
     g_autofree measure_filter *filters = g_new(measure_filter, rivals->len);
     for (guint i = 0; i < rivals->len; i++) {
         const rival *entry = &g_array_index(rivals, rival, i);
-        filters[i] = (measure_filter){.spec = entry->spec, .fpr = entry->target, .capacity = capacity_of(load)};
+        filters[i] = (measure_filter){
+            .spec = entry->spec, .fpr = entry->target, .capacity = capacity_of(load)};
     }
     g_autoptr(results) record = measure_new_record(FL_ISA_AUTO, options.seed);
     GError *error = NULL;
@@ -200,7 +215,8 @@ static void keep_finalists(GArray *rivals, const rival *chosen) {
     const double least = g_array_index(rivals, rival, 0).ns;
     for (guint i = rivals->len; i-- > 0;) {
         const rival *entry = &g_array_index(rivals, rival, i);
-        const bool is_chosen = g_str_equal(entry->spec, chosen->spec) && entry->target == chosen->target;
+        const bool is_chosen =
+            g_str_equal(entry->spec, chosen->spec) && entry->target == chosen->target;
         if (i >= MOST_FINALISTS || entry->broken || entry->ns > 1.5 * least || is_chosen) {
             g_array_remove_index(rivals, i);
         }
@@ -210,7 +226,8 @@ static void keep_finalists(GArray *rivals, const rival *chosen) {
 
 finding examine(const workload *load, const char *spec, double target) {
     GError *error = NULL;
-    g_autoptr(key_source) source = key_source_new_dataset(dataset_find(load->dataset, NULL), load->keys, OTHER_SEED, NULL);
+    g_autoptr(key_source) source =
+        key_source_new_dataset(dataset_find(load->dataset, NULL), load->keys, OTHER_SEED, NULL);
     g_autoptr(measure_keys) keys = measure_keys_new(source, load->keys, &error);
     g_assert_no_error(error);
     const study work = {load, key_source_kind(source), keys};

@@ -11,25 +11,32 @@
 
 static char *options_of(const workload *load) {
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "--dataset %s -n %" PRIu64 " --capacity %" PRIu64 " --need %s --present-share %u%% --mix insert=%u,remove=%u,query=%u",
-                    load->dataset, load->keys, capacity_of(load), load->need, load->present, load->inserts, load->removals,
-                    100 - load->inserts - load->removals);
+    g_string_printf(line,
+                    "--dataset %s -n %" PRIu64 " --capacity %" PRIu64
+                    " --need %s --present-share %u%% --mix insert=%u,remove=%u,query=%u",
+                    load->dataset, load->keys, capacity_of(load), load->need, load->present,
+                    load->inserts, load->removals, 100 - load->inserts - load->removals);
     if (load->fpr > 0) {
         g_string_append_printf(line, " --fpr %g", load->fpr);
     }
     const struct {
         const char *option, *unit;
         uint64_t value;
-    } counts[] = {{"memory", "", cap_of(load)}, {"miss-cost", "ns", load->miss_ns}, {"batch", "", load->batch}, {"threads", "", load->threads}};
+    } counts[] = {{"memory", "", cap_of(load)},
+                  {"miss-cost", "ns", load->miss_ns},
+                  {"batch", "", load->batch},
+                  {"threads", "", load->threads}};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         if (counts[i].value) {
-            g_string_append_printf(line, " --%s %" PRIu64 "%s", counts[i].option, counts[i].value, counts[i].unit);
+            g_string_append_printf(line, " --%s %" PRIu64 "%s", counts[i].option, counts[i].value,
+                                   counts[i].unit);
         }
     }
     return g_string_free(line, FALSE);
 }
 
-static void run_workload(const char *program, const workload *load, GKeyFile *record, const char *group) {
+static void run_workload(const char *program, const workload *load, GKeyFile *record,
+                         const char *group) {
     g_autofree char *options = options_of(load);
     g_autofree char *quoted = g_shell_quote(program);
     g_autofree char *command = g_strconcat(quoted, " advise --json ", options, NULL);
@@ -43,7 +50,8 @@ static void run_workload(const char *program, const workload *load, GKeyFile *re
     json_auto_t *answer = json_loads(out, 0, NULL);
     const char *spec = "none";
     double target = 0;
-    const bool answered = json_unpack(answer, "{s{ss sF}}", "recommendation", "filter", &spec, "target_fpr", &target) == 0;
+    const bool answered = json_unpack(answer, "{s{ss sF}}", "recommendation", "filter", &spec,
+                                      "target_fpr", &target) == 0;
     const finding found = answered ? examine(load, spec, target) : (finding){.broken = "no answer"};
     g_autofree char *chosen = g_strdup_printf("%s %.2g", spec, target);
     g_key_file_set_string(record, group, "options", options);
@@ -63,7 +71,8 @@ typedef struct tally {
     double worst;
 } tally;
 
-static void add_row(table *grid, GKeyFile *record, const char *group, const workload *load, tally *sums) {
+static void add_row(table *grid, GKeyFile *record, const char *group, const workload *load,
+                    tally *sums) {
     g_autofree char *chosen = g_key_file_get_string(record, group, "chosen", NULL);
     g_autofree char *best = g_key_file_get_string(record, group, "best", NULL);
     g_autofree char *broken = g_key_file_get_string(record, group, "broken", NULL);
@@ -89,7 +98,8 @@ static void add_row(table *grid, GKeyFile *record, const char *group, const work
 }
 
 static bool print_findings(GKeyFile *record, const bool *shown) {
-    static const char *const headings[] = {"workload", "choice and target", "best", "of", "ns/op", "own time", "advise s", "excess"};
+    static const char *const headings[] = {"workload", "choice and target", "best",     "of",
+                                           "ns/op",    "own time",          "advise s", "excess"};
     g_autoptr(table) grid = table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
         table_column(grid, NULL, headings[i], i < 3 ? TABLE_LEFT : TABLE_RIGHT);
@@ -101,9 +111,11 @@ static bool print_findings(GKeyFile *record, const bool *shown) {
         }
     }
     table_print(grid, stdout);
-    printf("Within 10%% of the best: %u of %u workloads (%.0f%%; there are %zu in all). Worst excess: %.1f%%.\n"
+    printf("Within 10%% of the best: %u of %u workloads (%.0f%%; there are %zu in all). Worst "
+           "excess: %.1f%%.\n"
            "Constraints broken: %u. The filter's own time dominates in %u.\n",
-           sums.close, sums.run, 100.0 * sums.close / MAX(sums.run, 1), workload_count, 100 * sums.worst, sums.broken, sums.own_time);
+           sums.close, sums.run, 100.0 * sums.close / MAX(sums.run, 1), workload_count,
+           100 * sums.worst, sums.broken, sums.own_time);
     return sums.run > 0 && sums.broken == 0 && 20 * sums.close >= 19 * sums.run;
 }
 
@@ -114,7 +126,8 @@ static bool select_workloads(const char *list, bool *selected) {
         g_auto(GStrv) ends = g_strsplit(*range, "-", 2);
         guint64 first = 0, last = 0;
         if (!ends[0] || !g_ascii_string_to_unsigned(ends[0], 10, 1, workload_count, &first, NULL) ||
-            !g_ascii_string_to_unsigned(ends[1] ? ends[1] : ends[0], 10, first, workload_count, &last, NULL)) {
+            !g_ascii_string_to_unsigned(ends[1] ? ends[1] : ends[0], 10, first, workload_count,
+                                        &last, NULL)) {
             return false;
         }
         memset(selected + first - 1, true, last - first + 1);
@@ -127,7 +140,9 @@ int main(int argc, char **argv) {
     g_autofree bool *selected = g_new(bool, workload_count);
     memset(selected, argc == 3 || only_summary, workload_count);
     if (argc != 3 && !only_summary && !(argc == 4 && select_workloads(argv[3], selected))) {
-        (void)fprintf(stderr, "Usage: %s FILTERLAB RECORD [summary | numbers up to %zu, as in 1-4,9]\n", argv[0], workload_count);
+        (void)fprintf(stderr,
+                      "Usage: %s FILTERLAB RECORD [summary | numbers up to %zu, as in 1-4,9]\n",
+                      argv[0], workload_count);
         return 2;
     }
     g_autoptr(GKeyFile) record = g_key_file_new();

@@ -1,0 +1,136 @@
+/* The advisor's decisions. Miss costs are set so high that no timing can change what is asserted. */
+#include "tests/advise/asking.h"
+
+#include <criterion/criterion.h>
+#include <filterlab.h>
+
+TestSuite(advise, .init = workspace_enter, .fini = workspace_leave);
+
+#define SET "--dataset u64 -n 5000 "
+
+Test(advise, rules_out_by_capability_with_reasons) {
+    json_auto_t *answer = ask(0, SET "--need remove --miss-cost 1s");
+    const fl_registry *registry = fl_builtin_registry();
+    cr_assert_eq(json_array_size(json_object_get(answer, "rows")), registry->count);
+    cr_assert(fl_registry_find(registry, advised_text(answer, "filter"))->capabilities & FL_CAP_REMOVE);
+    assert_ruled_out(answer, "blocked", "lacks remove");
+    assert_ruled_out(answer, "fuse", "lacks insert and remove");
+    assert_ruled_out(answer, "exact", "times the smallest");
+    cr_assert_eq(advised_figure(answer, "target_fpr"), 0.01);
+    cr_assert_float_eq(advised_figure(answer, "expected_ns") - advised_figure(answer, "filter_ns"),
+                       0.8 * 0.5 * advised_figure(answer, "fpr") * 1e9, 1);
+    cr_assert_geq(json_array_size(json_object_get(json_object_get(answer, "recommendation"), "curve")), 4);
+}
+
+Test(advise, offers_a_window_only_to_those_who_need_it) {
+    json_auto_t *lasting = ask(0, SET "--filters window,blocked");
+    assert_ruled_out(lasting, "window", "forgets keys");
+    json_auto_t *expiring = ask(0, SET "--need expire");
+    cr_assert_str_eq(advised_text(expiring, "filter"), "window");
+}
+
+Test(advise, prefers_the_smaller_of_a_tie) {
+    json_auto_t *answer = ask(0, SET "--filters counting,blocked,standard --miss-cost 10s");
+    cr_assert_str_eq(advised_text(answer, "filter"), "standard");
+    cr_assert(json_is_true(json_object_get(json_object_get(answer, "recommendation"), "tie")));
+}
+
+Test(advise, spends_the_cap_on_a_dear_miss) {
+    json_auto_t *answer = ask(0, SET "--need static --memory 10000 --miss-cost 1s --filters standard,fuse,ribbon");
+    cr_assert_str_eq(advised_text(answer, "filter"), "ribbon");
+    cr_assert_leq(advised_figure(answer, "bytes"), 10000);
+    cr_assert_leq(json_number_value(json_object_get(row_of(answer, "ribbon"), "bytes")), 10000);
+    cr_assert_lt(advised_figure(answer, "fpr"), 0x1p-15, "16 bits a key were on offer");
+}
+
+Test(advise, leaves_memory_that_buys_nothing) {
+    json_auto_t *answer = ask(0, SET "--memory 1GiB --miss-cost 1ms --filters blocked");
+    cr_assert_lt(advised_figure(answer, "fpr"), 1e-4);
+    cr_assert_lt(advised_figure(answer, "bytes"), 1e6);
+}
+
+Test(advise, holds_the_constraints_at_capacity) {
+    json_auto_t *answer = ask(0, SET "--capacity 100k --memory 125000 --filters standard,blocked,scalable");
+    cr_assert_str_eq(advised_text(answer, "filter"), "standard");
+    cr_assert_geq(advised_figure(answer, "bytes"), 100000 * 9.58 / 8);
+    cr_assert_gt(advised_figure(answer, "fpr"), 0.004);
+    assert_ruled_out(answer, "blocked", "over the cap");
+}
+
+Test(advise, says_what_is_nearest_when_nothing_fits) {
+    json_auto_t *answer = ask(1, SET "--memory 5000");
+    cr_assert(json_is_null(json_object_get(json_object_get(answer, "recommendation"), "filter")));
+    cr_assert(mentions(answer, "The nearest is standard") && mentions(answer, "--need static"));
+}
+
+Test(advise, says_what_is_extrapolated) {
+    json_auto_t *answer = ask(0, "--dataset u64 -n 1e12 --sample 2000 --filters standard");
+    cr_assert(mentions(answer, "Extrapolated"));
+    cr_assert_float_eq(advised_figure(answer, "bytes"), 1.2e12, 1e10);
+    cr_assert_eq(json_integer_value(json_object_get(row_of(answer, "standard"), "keys")), 2000);
+}
+
+Test(advise, knows_when_a_filter_is_the_wrong_tool) {
+    json_auto_t *tiny = ask(0, "--dataset urls -n 40 --need grow");
+    cr_assert(g_str_has_prefix(advised_text(tiny, "filter"), "exact") && mentions(tiny, "wrong tool"));
+    json_auto_t *strict = ask(0, SET "--fpr 0");
+    cr_assert(g_str_equal(advised_text(strict, "filter"), "exact") && mentions(strict, "no tolerance"));
+    json_auto_t *hits = ask(0, SET "--filters blocked --present-share 99% --miss-cost 1ns");
+    cr_assert(mentions(hits, "nearly every query is a hit") && mentions(hits, "saves only"));
+    cr_assert_eq(json_real_value(json_object_get(row_of(hits, "blocked"), "present_share")), 0.99);
+
+    g_autoptr(outcome) made = filterlab("gen u64 -n 200 | awk '{printf \"%%01000d%%s\\n\", 0, $0}' >long.txt");
+    json_auto_t *long_keys = ask(0, "--keys long.txt --filters blocked");
+    cr_assert(mentions(long_keys, "MinHash"));
+    json_auto_t *usual = ask(0, SET "--filters blocked --miss-cost 1s");
+    cr_assert_not(mentions(usual, "wrong tool"));
+}
+
+Test(advise, never_recommends_a_plugin_that_breaks_a_promise) {
+    g_autofree char *plugin = build_path("plugins/faulty.so");
+    json_auto_t *answer = ask(1, SET "--plugin '%s' --filters faulty-foreign:fault=high-rate,faulty:fault=loses-keys,"
+                              "faulty-bare:fault=high-rate,faulty-bare", plugin);
+    assert_ruled_out(answer, "faulty-foreign", "misses the target with a rate");
+    assert_ruled_out(answer, "faulty:fault=loses-keys", "FALSE NEGATIVES");
+    assert_ruled_out(answer, "faulty-bare:fault=high-rate", "measured rate");
+    cr_assert_str_eq(advised_text(answer, "filter"), "faulty-bare");
+    cr_assert(mentions(answer, "cannot be saved"));
+}
+
+Test(advise, writes_a_page_where_names_stay_text) {
+    g_autoptr(outcome) made = filterlab("gen u64 -n 1000 >'<b>&.txt'");
+    g_autoptr(outcome) run = filterlab("advise --keys '<b>&.txt' --filters blocked,standard --miss-cost 1s --out advice");
+    assert_outcome(run, 0, "report.html");
+    static const char *const parts[] = {"Recommended: ", "Runner-up: ", "Smallest: ", "Fastest: ", "filterlab build", "fl_create", "The curve", "What would change"};
+    g_autofree char *page = NULL;
+    cr_assert(g_file_get_contents("advice/report.html", &page, NULL, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        cr_assert(strstr(run->out, parts[i]) && strstr(page, parts[i]), "%s", parts[i]);
+    }
+    cr_assert(strstr(page, "id=\"pareto\"") && strstr(page, "id=\"winners\"") && strstr(page, "id=\"curve\""));
+    cr_assert(strstr(page, "&lt;b&gt;&amp;.txt") && !strstr(page, "<b>"));
+}
+
+Test(advise, refuses_bad_options) {
+    static const char *const cases[][2] = {
+        {"", "give either --keys"},
+        {"--dataset u64", "-n N"},
+        {"--keys a.txt -n 5", "--capacity"},
+        {"--keys a.txt --miss-cost 2", "with its unit"},
+        {"--keys a.txt", "a.txt"},
+        {SET "--capacity 10", "less than the 5000"},
+        {SET "--need speed", "is not one of"},
+        {SET "--need static,remove", "never changes"},
+        {SET "--need static --mix remove=1", "no removals"},
+        {SET "--mix 90,10", "one weight for each"},
+        {SET "--mix query=0", "above 0"},
+        {SET "--present-share 30", "from 0 to 1"},
+        {SET "--calls single --batch 8", "--calls batch"},
+        {SET "--threads 1e6", "at most"},
+        {SET "--column id", "need --keys"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(outcome) run = filterlab("advise %s", cases[i][0]);
+        assert_outcome(run, 2, cases[i][1]);
+    }
+}
