@@ -1,4 +1,5 @@
-/* The advisor's decisions. Miss costs are set so high that no timing can change what is asserted. */
+/* The advisor's decisions. Miss costs are set so high that no timing can change what is asserted.
+ */
 #include "tests/advise/asking.h"
 
 #include <criterion/criterion.h>
@@ -12,14 +13,16 @@ Test(advise, rules_out_by_capability_with_reasons) {
     json_auto_t *answer = ask(0, SET "--need remove --miss-cost 1s");
     const fl_registry *registry = fl_builtin_registry();
     cr_assert_eq(json_array_size(json_object_get(answer, "rows")), registry->count);
-    cr_assert(fl_registry_find(registry, advised_text(answer, "filter"))->capabilities & FL_CAP_REMOVE);
+    cr_assert(fl_registry_find(registry, advised_text(answer, "filter"))->capabilities &
+              FL_CAP_REMOVE);
     assert_ruled_out(answer, "blocked", "lacks remove");
     assert_ruled_out(answer, "fuse", "lacks insert and remove");
     assert_ruled_out(answer, "exact", "times the smallest");
     cr_assert_eq(advised_figure(answer, "target_fpr"), 0.01);
     cr_assert_float_eq(advised_figure(answer, "expected_ns") - advised_figure(answer, "filter_ns"),
                        0.8 * 0.5 * advised_figure(answer, "fpr") * 1e9, 1);
-    cr_assert_geq(json_array_size(json_object_get(json_object_get(answer, "recommendation"), "curve")), 4);
+    cr_assert_geq(
+        json_array_size(json_object_get(json_object_get(answer, "recommendation"), "curve")), 4);
 }
 
 Test(advise, offers_a_window_only_to_those_who_need_it) {
@@ -36,7 +39,8 @@ Test(advise, prefers_the_smaller_of_a_tie) {
 }
 
 Test(advise, spends_the_cap_on_a_dear_miss) {
-    json_auto_t *answer = ask(0, SET "--need static --memory 10000 --miss-cost 1s --filters standard,fuse,ribbon");
+    json_auto_t *answer =
+        ask(0, SET "--need static --memory 10000 --miss-cost 1s --filters standard,fuse,ribbon");
     cr_assert_str_eq(advised_text(answer, "filter"), "ribbon");
     cr_assert_leq(advised_figure(answer, "bytes"), 10000);
     cr_assert_leq(json_number_value(json_object_get(row_of(answer, "ribbon"), "bytes")), 10000);
@@ -50,7 +54,8 @@ Test(advise, leaves_memory_that_buys_nothing) {
 }
 
 Test(advise, holds_the_constraints_at_capacity) {
-    json_auto_t *answer = ask(0, SET "--capacity 100k --memory 125000 --filters standard,blocked,scalable");
+    json_auto_t *answer =
+        ask(0, SET "--capacity 100k --memory 125000 --filters standard,blocked,scalable");
     cr_assert_str_eq(advised_text(answer, "filter"), "standard");
     cr_assert_geq(advised_figure(answer, "bytes"), 100000 * 9.58 / 8);
     cr_assert_gt(advised_figure(answer, "fpr"), 0.004);
@@ -72,14 +77,17 @@ Test(advise, says_what_is_extrapolated) {
 
 Test(advise, knows_when_a_filter_is_the_wrong_tool) {
     json_auto_t *tiny = ask(0, "--dataset urls -n 40 --need grow");
-    cr_assert(g_str_has_prefix(advised_text(tiny, "filter"), "exact") && mentions(tiny, "wrong tool"));
+    cr_assert(g_str_has_prefix(advised_text(tiny, "filter"), "exact") &&
+              mentions(tiny, "wrong tool"));
     json_auto_t *strict = ask(0, SET "--fpr 0");
-    cr_assert(g_str_equal(advised_text(strict, "filter"), "exact") && mentions(strict, "no tolerance"));
-    json_auto_t *hits = ask(0, SET "--filters blocked --present-share 99% --miss-cost 1ns");
+    cr_assert(g_str_equal(advised_text(strict, "filter"), "exact") &&
+              mentions(strict, "no tolerance"));
+    json_auto_t *hits = ask(0, SET "--filters blocked --present-share 0.99 --miss-cost 1ns");
     cr_assert(mentions(hits, "nearly every query is a hit") && mentions(hits, "saves only"));
     cr_assert_eq(json_real_value(json_object_get(row_of(hits, "blocked"), "present_share")), 0.99);
 
-    g_autoptr(outcome) made = filterlab("gen u64 -n 200 | awk '{printf \"%%01000d%%s\\n\", 0, $0}' >long.txt");
+    g_autoptr(outcome) made =
+        filterlab("gen u64 -n 200 | awk '{printf \"%%01000d%%s\\n\", 0, $0}' >long.txt");
     json_auto_t *long_keys = ask(0, "--keys long.txt --filters blocked");
     cr_assert(mentions(long_keys, "MinHash"));
     json_auto_t *usual = ask(0, SET "--filters blocked --miss-cost 1s");
@@ -88,8 +96,11 @@ Test(advise, knows_when_a_filter_is_the_wrong_tool) {
 
 Test(advise, never_recommends_a_plugin_that_breaks_a_promise) {
     g_autofree char *plugin = build_path("plugins/faulty.so");
-    json_auto_t *answer = ask(1, SET "--plugin '%s' --filters faulty-foreign:fault=high-rate,faulty:fault=loses-keys,"
-                              "faulty-bare:fault=high-rate,faulty-bare", plugin);
+    json_auto_t *answer =
+        ask(1,
+            SET "--plugin '%s' --filters faulty-foreign:fault=high-rate,faulty:fault=loses-keys,"
+                "faulty-bare:fault=high-rate,faulty-bare",
+            plugin);
     assert_ruled_out(answer, "faulty-foreign", "misses the target with a rate");
     assert_ruled_out(answer, "faulty:fault=loses-keys", "FALSE NEGATIVES");
     assert_ruled_out(answer, "faulty-bare:fault=high-rate", "measured rate");
@@ -99,15 +110,19 @@ Test(advise, never_recommends_a_plugin_that_breaks_a_promise) {
 
 Test(advise, writes_a_page_where_names_stay_text) {
     g_autoptr(outcome) made = filterlab("gen u64 -n 1000 >'<b>&.txt'");
-    g_autoptr(outcome) run = filterlab("advise --keys '<b>&.txt' --filters blocked,standard --miss-cost 1s --out advice");
+    g_autoptr(outcome) run = filterlab(
+        "advise --keys '<b>&.txt' --filters blocked,standard --miss-cost 1s --out advice");
     assert_outcome(run, 0, "report.html");
-    static const char *const parts[] = {"Recommended: ", "Runner-up: ", "Smallest: ", "Fastest: ", "filterlab build", "fl_create", "The curve", "What would change"};
+    static const char *const parts[] = {"Recommended: ", "Runner-up: ",      "Smallest: ",
+                                        "Fastest: ",     "filterlab build",  "fl_create",
+                                        "The curve",     "What would change"};
     g_autofree char *page = NULL;
     cr_assert(g_file_get_contents("advice/report.html", &page, NULL, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         cr_assert(strstr(run->out, parts[i]) && strstr(page, parts[i]), "%s", parts[i]);
     }
-    cr_assert(strstr(page, "id=\"pareto\"") && strstr(page, "id=\"winners\"") && strstr(page, "id=\"curve\""));
+    cr_assert(strstr(page, "id=\"pareto\"") && strstr(page, "id=\"winners\"") &&
+              strstr(page, "id=\"curve\""));
     cr_assert(strstr(page, "&lt;b&gt;&amp;.txt") && !strstr(page, "<b>"));
 }
 

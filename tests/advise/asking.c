@@ -14,7 +14,8 @@ json_t *ask(int status, const char *format, ...) {
 }
 
 const char *advised_text(const json_t *answer, const char *name) {
-    const char *text = json_string_value(json_object_get(json_object_get(answer, "recommendation"), name));
+    const char *text =
+        json_string_value(json_object_get(json_object_get(answer, "recommendation"), name));
     cr_assert_not_null(text, "no %s", name);
     return text;
 }
@@ -35,7 +36,8 @@ bool mentions(const json_t *answer, const char *words) {
 const json_t *row_of(const json_t *answer, const char *filter) {
     const json_t *rows = json_object_get(answer, "rows");
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        if (g_str_has_prefix(json_string_value(json_object_get(json_array_get(rows, i), "filter")), filter)) {
+        if (g_str_has_prefix(json_string_value(json_object_get(json_array_get(rows, i), "filter")),
+                             filter)) {
             return json_array_get(rows, i);
         }
     }

@@ -21,9 +21,12 @@ static double figure(const json_t *row, const char *name) {
 
 /* UINT64_MAX if the variant refuses. */
 static uint64_t library_bytes(const json_t *row, double keys, double fpr) {
-    const fl_config config = {.filter = json_string_value(json_object_get(row, "filter")), .capacity = (uint64_t)keys, .fpr = fpr};
+    const fl_config config = {.filter = json_string_value(json_object_get(row, "filter")),
+                              .capacity = (uint64_t)keys,
+                              .fpr = fpr};
     fl_plan plan;
-    return fl_make_plan(&config, &plan, NULL) == FL_OK ? fl_plan_bytes(&plan, config.capacity) : UINT64_MAX;
+    return fl_make_plan(&config, &plan, NULL) == FL_OK ? fl_plan_bytes(&plan, config.capacity)
+                                                       : UINT64_MAX;
 }
 
 Test(plan, sizes_every_variant_for_a_trillion_keys) {
@@ -54,7 +57,8 @@ Test(plan, finds_the_lowest_rate_that_fits) {
 }
 
 Test(plan, finds_the_most_keys_that_fit) {
-    json_auto_t *rows = plan_rows("--fpr 0.1% --memory 1.26MiB --filters standard,blocked,cuckoo,ribbon,exact");
+    json_auto_t *rows =
+        plan_rows("--fpr 0.1% --memory 1.26MiB --filters standard,blocked,cuckoo,ribbon,exact");
     cr_assert_eq(json_array_size(rows), 5);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
@@ -65,7 +69,8 @@ Test(plan, finds_the_most_keys_that_fit) {
 
 Test(plan, says_when_a_foreign_filter_misses_the_target) {
     g_autofree char *plugin = build_path("plugins/faulty.so");
-    g_autoptr(outcome) run = filterlab("plan -n 1M --plugin '%s' --filters faulty-foreign:fault=high-rate", plugin);
+    g_autoptr(outcome) run =
+        filterlab("plan -n 1M --plugin '%s' --filters faulty-foreign:fault=high-rate", plugin);
     assert_outcome(run, 1, "no filter fits");
     cr_assert(strstr(run->out, "misses the target"), "%s", run->out);
 }

@@ -14,8 +14,8 @@ static void run_script(const char *script) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PATH", path, TRUE);
     g_autofree char *said = NULL;
     int status = 0;
-    cr_assert(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", (char *)script, NULL}, environment, G_SPAWN_STDOUT_TO_DEV_NULL,
-                           NULL, NULL, NULL, &said, &status, NULL));
+    cr_assert(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", (char *)script, NULL}, environment,
+                           G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said, &status, NULL));
     cr_assert_eq(status, 0, "%s\n%s", script, said);
 }
 
@@ -25,20 +25,25 @@ static void assert_builds_the_measured_filter(const json_t *answer, const char *
     run_script(advised_text(answer, "build"));
     g_autoptr(outcome) info = filterlab("info --json keys.flt");
     json_auto_t *built = outcome_json(info);
-    cr_assert(json_equal(json_object_get(built, "bytes"), json_object_get(row, "bytes")), "%s", info->out);
+    cr_assert(json_equal(json_object_get(built, "bytes"), json_object_get(row, "bytes")), "%s",
+              info->out);
     cr_assert(strstr(info->out, advised_text(answer, "parameters")), "%s", info->out);
     g_autoptr(outcome) count = filterlab("%s", probes);
-    cr_assert_eq(strtol(count->out, NULL, 10), json_integer_value(json_object_get(row, "false_positives")), "%s", count->err);
+    cr_assert_eq(strtol(count->out, NULL, 10),
+                 json_integer_value(json_object_get(row, "false_positives")), "%s", count->err);
     cr_assert_eq(g_unlink("keys.flt"), 0);
 }
 
 Test(recipe, survives_any_file_name) {
-    static const char *const names[] = {"it's $(a) `b` \"c\" \\ *.txt", "-n", "订单.txt", "a\tb\xff%s\n.txt\n"};
-    run_script("filterlab gen orders -n 2000 >keys.txt; filterlab gen orders -n 20000 --misses >absent.txt");
+    static const char *const names[] = {"it's $(a) `b` \"c\" \\ *.txt", "-n", "订单.txt",
+                                        "a\tb\xff%s\n.txt\n"};
+    run_script("filterlab gen orders -n 2000 >keys.txt; filterlab gen orders -n 20000 --misses "
+               ">absent.txt");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         cr_assert_eq(g_rename(i ? names[i - 1] : "keys.txt", names[i]), 0);
         g_autofree char *quoted = g_shell_quote(names[i]);
-        json_auto_t *answer = ask(0, "--keys=%s --absent absent.txt --filters cuckoo --fpr 3.90625%%", quoted);
+        json_auto_t *answer =
+            ask(0, "--keys=%s --absent absent.txt --filters cuckoo --fpr 3.90625%%", quoted);
         assert_builds_the_measured_filter(answer, "query -c keys.flt absent.txt");
     }
 }
@@ -48,14 +53,18 @@ Test(recipe, survives_any_file_name) {
 Test(recipe, carries_the_capacity_and_the_reader_options) {
     run_script("table() { echo \"n;Order's no\"; filterlab gen \"$@\" | sed 's/.*/\xe9; & /'; };"
                "table orders -n 2000 >keys.csv; table orders -n 50000 --misses >absent.csv");
-    json_auto_t *answer = ask(0, "--keys keys.csv --absent absent.csv --capacity 3000 --fpr 5%% --filters standard " READING);
+    json_auto_t *answer = ask(0, "--keys keys.csv --absent absent.csv --capacity 3000 --fpr 5%% "
+                                 "--filters standard " READING);
     assert_builds_the_measured_filter(answer, "query -c keys.flt absent.csv " READING);
 }
 
 Test(recipe, rebuilds_a_dataset_at_the_chosen_rate) {
-    json_auto_t *answer = ask(0, "--dataset u64 -n 3000 --seed 5 --need static --memory 3000 --miss-cost 1s --filters ribbon");
-    const json_int_t probes = json_integer_value(json_object_get(row_of(answer, "ribbon"), "probes"));
-    g_autofree char *query = g_strdup_printf("gen u64 --misses --seed 5 -n %lld | \"$0\" query -c keys.flt", probes);
+    json_auto_t *answer = ask(0, "--dataset u64 -n 3000 --seed 5 --need static --memory 3000 "
+                                 "--miss-cost 1s --filters ribbon");
+    const json_int_t probes =
+        json_integer_value(json_object_get(row_of(answer, "ribbon"), "probes"));
+    g_autofree char *query =
+        g_strdup_printf("gen u64 --misses --seed 5 -n %lld | \"$0\" query -c keys.flt", probes);
     assert_builds_the_measured_filter(answer, query);
 }
 
@@ -67,18 +76,23 @@ Test(recipe, rebuilds_a_dataset_at_the_chosen_rate) {
 #endif
 
 Test(recipe, the_c_call_compiles_and_makes_the_same_plan) {
-    static const char *const cases[] = {"--dataset u64 --filters fuse --need static", "--dataset orders --filters blocked --fpr 1e-5 --capacity 9000"};
+    static const char *const cases[] = {
+        "--dataset u64 --filters fuse --need static",
+        "--dataset orders --filters blocked --fpr 1e-5 --capacity 9000"};
     g_autofree char *headers = source_path("filters");
     g_autofree char *library = build_path("libfilterlab.a");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         json_auto_t *answer = ask(0, "-n 1000 %s", cases[i]);
-        g_autofree char *program = g_strdup_printf(
-            "#include <filterlab.h>\n#include <string.h>\nuint64_t keys[1000];\nsize_t count;\nint main(void) {\n"
-            "for (; count < 1000; count++) keys[count] = count;\n%s\n"
-            "return status != FL_OK || strcmp(fl_plan_spec(fl_get_plan(filter)).text, \"%s\") != 0;\n}\n",
-            advised_text(answer, "c"), advised_text(answer, "parameters"));
+        g_autofree char *program =
+            g_strdup_printf("#include <filterlab.h>\n#include <string.h>\nuint64_t "
+                            "keys[1000];\nsize_t count;\nint main(void) {\n"
+                            "for (; count < 1000; count++) keys[count] = count;\n%s\n"
+                            "return status != FL_OK || "
+                            "strcmp(fl_plan_spec(fl_get_plan(filter)).text, \"%s\") != 0;\n}\n",
+                            advised_text(answer, "c"), advised_text(answer, "parameters"));
         cr_assert(g_file_set_contents("call.c", program, -1, NULL));
-        g_autofree char *script = g_strdup_printf("cc -std=c11 -Wall -Wextra -Werror -I'%s' call.c " FINISH, headers, library);
+        g_autofree char *script = g_strdup_printf(
+            "cc -std=c11 -Wall -Wextra -Werror -I'%s' call.c " FINISH, headers, library);
         run_script(script);
     }
 }

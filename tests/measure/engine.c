@@ -99,6 +99,18 @@ Test(engine, mixed_probes_are_half_present_and_shuffled) {
     cr_assert(changes > 430 && changes < 590, "%u changes", changes);
 }
 
+Test(engine, mixed_probes_follow_the_present_share) {
+    measure_options options = quick(&spy_registry);
+    options.calls = 1U << CALL_SINGLE;
+    options.present_share = 0.125;
+    g_autoptr(GArray) queries = timed_queries("spy", OP_QUERY_MIXED, &options);
+    unsigned hits = 0;
+    for (size_t i = 1; i <= 1024; i++) {
+        hits += g_array_index(queries, spy_query, queries->len - i).found;
+    }
+    cr_assert_eq(hits, 128);
+}
+
 Test(engine, filters_take_turns_in_changing_order_on_the_same_probes) {
     measure_options options = quick(&spy_registry);
     options.calls = 1U << CALL_SINGLE;
