@@ -10,12 +10,10 @@ static bool has_record(const fl_exact *set, uint64_t offset) {
 }
 
 static bool are_slots_sound(const fl_exact *set) {
-    uint64_t slots = 0;
-    uint64_t cursor = 0;
-    for (slot at; (at = next_slot(set, &cursor)).bucket; slots++) {
-        if (fl_exact_has_strings(set) && !has_record(set, *word_of(at) >> OFFSET_SHIFT)) {
-            return false;
-        }
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t slots = set->table.range * FL_EXACT_SLOTS;
+    for (uint64_t i = 0; i < set->table.range; i++) {
+        slots -= (tagged(bucket_at(set, i), 0) >> 7) * ones >> 56;
     }
     return slots == set->header.slots && slots <= fl_exact_most_slots(set->table.range);
 }
@@ -36,28 +34,51 @@ static bool are_integers_sound(const fl_exact *set) {
     return keys == set->header.keys;
 }
 
+static uint64_t offset_of(const fl_exact *set, fl_exact_key recorded) {
+    return (uint64_t)((const uint8_t *)recorded.data - set->records) - record_bytes(0);
+}
+
+/* As holds_string, for a key that lies in a record and a word that may point anywhere. */
+FL_INLINE bool holds_recorded(const fl_exact *set, uint64_t word, fl_exact_key key) {
+    return word == string_word(key.hash, offset_of(set, key)) ||
+           (may_hold_string(word, key.hash) && has_record(set, word >> OFFSET_SHIFT) &&
+            holds_string(set, word, key));
+}
+
+static bool is_found_in_place(const fl_exact *set, fl_exact_key recorded) {
+    const slot at = find(set, recorded, holds_recorded);
+    return at.bucket && *word_of(at) >> OFFSET_SHIFT == offset_of(set, recorded);
+}
+
 /* Every live record is the one that a search for its key finds. There are as many slots, so no slot
- * points anywhere else. */
+ * points anywhere else. A search waits in a ring while its first two buckets are fetched. */
 static bool are_strings_sound(const fl_exact *set) {
+    enum { RING = 32 };
+    fl_exact_key waiting[RING];
     uint64_t keys = 0;
     uint64_t dead = 0;
-    for (uint64_t offset = 0; offset < set->header.used;) {
+    bool sound = true;
+    for (uint64_t offset = 0; sound && offset < set->header.used;) {
         if (!has_record(set, offset)) {
             return false;
         }
         const fl_exact_record record = read_record(set, offset);
         if (record.count) {
-            const slot at = find(set, recorded_key(set, offset), holds_string);
-            if (!at.bucket || *word_of(at) >> OFFSET_SHIFT != offset) {
-                return false;
-            }
-            keys++;
+            sound = keys < RING || is_found_in_place(set, waiting[keys % RING]);
+            const fl_exact_key key = recorded_key(set, offset);
+            waiting[keys++ % RING] = key;
+            fl_prefetch(home_bucket(set, key.hash));
+            fl_prefetch(second_bucket(set, key.hash));
         } else {
             dead += record_bytes(record.size);
         }
         offset += record_bytes(record.size);
     }
-    return keys == set->header.keys && keys == set->header.slots && dead == set->header.dead;
+    for (uint64_t i = 0; sound && i < fl_min(keys, RING); i++) {
+        sound = is_found_in_place(set, waiting[i]);
+    }
+    return sound && keys == set->header.keys && keys == set->header.slots &&
+           dead == set->header.dead;
 }
 
 const char *fl_exact_fault(const fl_plan *plan, const fl_section *sections, size_t count) {

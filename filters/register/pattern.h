@@ -21,7 +21,10 @@ FL_INLINE fl_lanes pair_of(fl_lanes fields) {
 FL_INLINE fl_lanes bits_of(fl_lanes fields, unsigned pairs) {
     fl_lanes bits = pair_of(fields);
 #pragma GCC unroll 6
-    for (unsigned pair = 1; pair < FL_REGISTER_MOST_PAIRS && pair < pairs; pair++) {
+    for (unsigned pair = 1; pair < FL_REGISTER_MOST_PAIRS; pair++) {
+        if (pair == pairs) {
+            break;
+        }
         bits |= pair_of(fields >> pair * FL_REGISTER_FIELD_BITS);
     }
     return bits;
