@@ -10,11 +10,11 @@ typedef struct call {
     uint64_t live; /* the columns that answer queries */
     uint64_t time; /* of the next insert */
     uint64_t tick; /* what an insert adds to the time */
-    unsigned lines, width;
+    unsigned width;
 } call;
 
 FL_INLINE call begin(fl_window *window, unsigned width) {
-    return (call){.table = window->table, .window = window, .lines = window->lines, .width = width};
+    return (call){.table = window->table, .window = window, .width = width};
 }
 
 FL_INLINE call begin_reading(fl_window *window, unsigned width) {
@@ -53,14 +53,14 @@ FL_INLINE void mark_cell(uint8_t *line, size_t bit, unsigned width, uint64_t col
     }
 }
 
-/* Runs the statement that follows for the start of each part of the table. */
-#define FOR_EACH_PART(part, table)                                                                 \
+/* Runs the statement that follows with `part` at the start of each part of the table. */
+#define FOR_EACH_PART(table)                                                                       \
     for (uint8_t *part = (table).data; part < (table).data + (table).bytes;                        \
          part += (table).range * FL_CACHE_LINE)
 
 FL_INLINE void prefetch(const void *state, fl_spot spot) {
     const call *now = state;
-    FOR_EACH_PART(part, now->table) {
+    FOR_EACH_PART(now->table) {
         fl_prefetch(part +
                     fl_window_next(&spot.hash, now->table.range, now->width).line * FL_CACHE_LINE);
     }
@@ -69,7 +69,7 @@ FL_INLINE void prefetch(const void *state, fl_spot spot) {
 FL_INLINE fl_status query(void *state, fl_spot spot) {
     const call *now = state;
     uint64_t columns = now->live;
-    FOR_EACH_PART(part, now->table) {
+    FOR_EACH_PART(now->table) {
         const fl_window_probe probe = fl_window_next(&spot.hash, now->table.range, now->width);
         const uint8_t *line = part + probe.line * FL_CACHE_LINE;
         columns &= read_cell(line, probe.low, now->width) & read_cell(line, probe.high, now->width);
@@ -87,7 +87,7 @@ FL_INLINE fl_status insert(void *state, fl_spot spot) {
     now->time += now->tick;
     window->header.time = now->time;
     const uint64_t column = window->column;
-    FOR_EACH_PART(part, now->table) {
+    FOR_EACH_PART(now->table) {
         const fl_window_probe probe = fl_window_next(&spot.hash, now->table.range, now->width);
         uint8_t *line = part + probe.line * FL_CACHE_LINE;
         mark_cell(line, probe.low, now->width, column);
