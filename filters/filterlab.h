@@ -189,7 +189,8 @@ uint32_t fl_plan_capabilities(const fl_plan *plan);
 /* The modelled rate with this many keys in the filter; NaN if the variant has no model. */
 double fl_plan_fpr(const fl_plan *plan, uint64_t keys);
 
-/* The bytes of the tables with this many keys in the filter. */
+/* The bytes of the tables with this many keys in the filter. A static filter's size also depends a
+ * little on which keys they are. */
 uint64_t fl_plan_bytes(const fl_plan *plan, uint64_t keys);
 
 /* The plan with every parameter resolved, as fl_config.filter takes it. */

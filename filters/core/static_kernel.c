@@ -30,7 +30,7 @@ bool FL_KERNEL(fl_scatter)(const fl_table *table, const fl_bin_request *request,
     const fl_batch keys = *request->keys;
     uint64_t first[CHUNK];
     uint64_t again[CHUNK];
-    const fl_batch hashed = fl_batch_u64(first, CHUNK);
+    const fl_batch hashed = {.kind = FL_KEYS_U64, .count = CHUNK, .u64 = first};
     const uint64_t *hashes = request->round ? again : first;
     for (size_t at = 0; at < keys.count; at += CHUNK) {
         const size_t count = (size_t)fl_min(CHUNK, keys.count - at);

@@ -99,11 +99,11 @@ static __attribute__((noinline)) bool place_all(sweep *layer, const uint64_t *ha
                                                 size_t count) {
     const fl_ribbon_system system = layer->system;
     attempt keys;
-    fl_through_memory(&keys); /* leaves the registers to the rows */
     keys.next = hashes;
     keys.end = hashes + count;
     keys.unsettled = count;
     keys.placed = 0;
+    fl_through_memory(&keys); /* leaves the registers to the rows */
     if (count == 0) {
         return true;
     }
