@@ -6,6 +6,9 @@
 
 enum { LONG_KEY = 256, HASHED_BYTES = 256 << 10, HASHING_ROUNDS = 9 };
 
+/* Tables for the large sample are already far larger than any cache. */
+enum { LARGE_SAMPLE = 32000000, LEAST_SAMPLE = 100 };
+
 static double time_hashing(const advise_request *request) {
     g_autoptr(key_buffer) buffer = key_buffer_new();
     const size_t count = MIN(request->keys, (HASHED_BYTES / mean_key_size(request)) + 1);
@@ -62,15 +65,38 @@ static void free_record(void *record) {
     results_free(record);
 }
 
-advice *advise(const advise_request *request, GError **error) {
-    g_autoptr(advice) result = g_new(advice, 1);
+static advice *advice_new(const advise_request *request) {
+    advice *result = g_new(advice, 1);
     *result = (advice){.request = *request,
                        .contenders = contenders_new(request),
                        .records = g_ptr_array_new_with_free_func(free_record),
                        .measured_keys = request->keys,
                        .measured_capacity = request->capacity};
     g_ptr_array_add(result->records, measure_new_record(request->engine.isa, request->engine.seed));
-    if (any_is_left(result) && !measure_contenders(result, error)) {
+    return result;
+}
+
+/* Memory can run short at any point, since other programs take it too. The search then starts
+ * again on fewer keys. */
+static advice *measure_what_fits(advise_request request, GError **error) {
+    for (bool outgrew_memory = false;; outgrew_memory = true) {
+        g_autoptr(advice) result = advice_new(&request);
+        g_autoptr(GError) failure = NULL;
+        result->outgrew_memory = outgrew_memory;
+        if (!any_is_left(result) || measure_contenders(result, &failure)) {
+            return g_steal_pointer(&result);
+        }
+        request.sample = MIN(result->measured_capacity / 2, LARGE_SAMPLE);
+        if (!g_error_matches(failure, KEYS_ERROR, KEYS_ERROR_LIMIT) || request.sample < LEAST_SAMPLE) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
+}
+
+advice *advise(const advise_request *request, GError **error) {
+    g_autoptr(advice) result = measure_what_fits(*request, error);
+    if (!result) {
         return NULL;
     }
     rule_out_failures(result);

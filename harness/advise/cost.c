@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define NEAR_EQUAL 1.03
+#define WIDEST_TIE 1.25
 #define UNKNOWN_NOISE 1.1 /* for a timing with one sample, and so no interval */
 
 static const estimate unknown = {NAN, NAN, NAN};
@@ -90,9 +91,10 @@ bool is_allowed(const candidate *any, const usage *use) {
     return !any->owner->ruled_out && !any->fault && (!use->memory || any->bytes <= use->memory);
 }
 
+/* A busy machine stretches intervals without limit, but barely moves the medians. */
 bool is_tie(estimate a, estimate b) {
-    return (a.low <= b.high && b.low <= a.high) ||
-           fmax(a.value, b.value) <= NEAR_EQUAL * fmin(a.value, b.value);
+    const bool overlap = a.low <= b.high && b.low <= a.high;
+    return fmax(a.value, b.value) <= (overlap ? WIDEST_TIE : NEAR_EQUAL) * fmin(a.value, b.value);
 }
 
 /* However noisy the run, a smaller filter is not worth more than twice the usual allowance. */

@@ -39,6 +39,7 @@ char *capability_words(uint32_t capabilities);
 /* ---- search.c: what to measure; judge.c: what a measurement shows -----------------------------
  */
 
+/* Fails with KEYS_ERROR_LIMIT if a candidate does not fit in memory. */
 bool measure_contenders(advice *result, GError **error);
 void judge(const advice *result, candidate *tried, const result_row *row);
 

@@ -6,7 +6,6 @@
 
 enum {
     SMALL_SET = 1 << 21,     /* beyond it, a fill is timed once */
-    LARGE_SAMPLE = 32000000, /* tables for this many keys are far larger than any cache */
     MOST_TRIED = 14,         /* candidates in a later round */
     MOST_FINALISTS = 6,
     FINAL_SAMPLES = 25
@@ -47,7 +46,7 @@ static measure_options options_for(const advice *result) {
         options.build_once = true;
         options.calls = MEASURE_ALL_CALLS;
     }
-    options.samples = request->rough ? 5 : 7;
+    options.samples = request->rough ? 5 : 9;
     options.long_samples = small && !request->rough ? 3 : 1;
     return options;
 }
@@ -226,6 +225,10 @@ static bool time_finalists(search *run, bool *settled, GError **error) {
         return true;
     }
     g_autoptr(GPtrArray) tried = challengers(run->result, leader, true, room - 1);
+    const candidate *second = choose(run->result, (contest){.use = run->result->request.use, .strict = true, .except = leader->owner});
+    if (small && second && !g_ptr_array_find(tried, second, NULL)) {
+        g_ptr_array_add(tried, (void *)second);
+    }
     if (tried->len == 0) {
         return true;
     }
@@ -237,7 +240,7 @@ static bool time_finalists(search *run, bool *settled, GError **error) {
     return measured;
 }
 
-/* ---- The size to measure at ---- */
+/* ---- The whole search ---- */
 
 static bool each_fits(const advice *result, GError **error) {
     const measure_options options = options_for(result);
@@ -252,20 +255,6 @@ static bool each_fits(const advice *result, GError **error) {
         }
     }
     return fits;
-}
-
-static void measure_at(advice *result, uint64_t capacity) {
-    result->measured_capacity = MIN(capacity, result->request.capacity);
-    result->measured_keys = MIN(capacity, result->request.keys);
-}
-
-static bool choose_size(advice *result, GError **error) {
-    measure_at(result, result->request.sample ? result->request.sample : UINT64_MAX);
-    while (!each_fits(result, NULL) && result->measured_capacity > 1000) {
-        result->outgrew_memory = true;
-        measure_at(result, MIN(result->measured_capacity / 2, LARGE_SAMPLE));
-    }
-    return each_fits(result, error);
 }
 
 /* Leaves room to read the keys and draw a page in 15 s for 1M keys, and in 60 s for 50M. */
@@ -297,7 +286,10 @@ static bool run_rounds(search *run, GError **error) {
 }
 
 bool measure_contenders(advice *result, GError **error) {
-    if (!choose_size(result, error)) {
+    const uint64_t most = result->request.sample ? result->request.sample : UINT64_MAX;
+    result->measured_capacity = MIN(most, result->request.capacity);
+    result->measured_keys = MIN(most, result->request.keys);
+    if (!each_fits(result, error)) {
         return false;
     }
     search run = {.result = result,

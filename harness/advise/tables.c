@@ -92,7 +92,7 @@ static table *ranked_table(const advice *result) {
     table_column(grid, NULL, "filter", TABLE_LEFT);
     table_column(grid, NULL, "size", TABLE_RIGHT);
     table_column(grid, NULL, "build peak", TABLE_RIGHT);
-    table_column(grid, "rate", "model", TABLE_RIGHT);
+    table_column(grid, "rate", "expected", TABLE_RIGHT);
     table_column(grid, "rate", "measured", TABLE_RIGHT);
     table_column(grid, "ns/key", result->request.needs & FL_CAP_INSERT ? "insert" : "build",
                  TABLE_RIGHT);
