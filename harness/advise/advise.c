@@ -87,7 +87,8 @@ static advice *measure_what_fits(advise_request request, GError **error) {
             return g_steal_pointer(&result);
         }
         request.sample = MIN(result->measured_capacity / 2, LARGE_SAMPLE);
-        if (!g_error_matches(failure, KEYS_ERROR, KEYS_ERROR_LIMIT) || request.sample < LEAST_SAMPLE) {
+        if (!g_error_matches(failure, KEYS_ERROR, KEYS_ERROR_LIMIT) ||
+            request.sample < LEAST_SAMPLE) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }

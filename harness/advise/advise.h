@@ -50,6 +50,7 @@ typedef struct candidate {
     double target; /* that it is sized with */
     fl_plan plan;
     uint64_t bytes;        /* at capacity */
+    uint64_t peak_bytes;   /* while it is built; 0 if unknown */
     double rate;           /* at capacity */
     const result_row *row; /* the latest measurement, or NULL */
     char *fault;           /* the constraint that it broke when measured, or NULL */

@@ -112,7 +112,7 @@ static void outgrow_cache(const advice *result, GPtrArray *sentences) {
     const result_run *machine = &((const results *)result->records->pdata[0])->run;
     const uint64_t bytes = result->winner->bytes;
     const uint64_t cache = bytes < machine->l2_bytes ? machine->l2_bytes : machine->l3_bytes;
-    if (bytes && bytes < cache ) {
+    if (bytes && bytes < cache) {
         const double keys = (double)result->request.capacity * (double)cache / (double)bytes;
         const double unit = pow(10, floor(log10(keys)));
         add_sentence(
@@ -126,9 +126,9 @@ void add_changes(const advice *result, GPtrArray *sentences) {
     if (result->tiny) {
         add_sentence(sentences,
                      "With --miss-cost, the exact set has to win on time like any filter.");
-return;
-}
- if (result->winner) {
+        return;
+    }
+    if (result->winner) {
         vary_use(result, sentences);
         vary_memory(result, sentences);
     }

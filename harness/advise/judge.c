@@ -38,6 +38,7 @@ static char *judge_size(const advice *result, candidate *tried) {
     const uint64_t planned = planned_bytes(&tried->plan);
     const uint64_t cap = result->request.use.memory;
     const double scale = (double)result->request.capacity / (double)result->measured_capacity;
+    tried->peak_bytes = (uint64_t)(scale * (double)tried->row->peak_build_bytes);
     if (is_as_built(result)) {
         tried->bytes = tried->row->bytes;
     } else {

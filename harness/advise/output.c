@@ -84,14 +84,14 @@ static json_t *choice_json(const advice *result, const candidate *any) {
     }
     const usage *use = &result->request.use;
     const estimate total = expected_time(result, any, use);
-const uint64_t peak = any->row ? any->row->peak_build_bytes : 0;
-    return json_pack(
-        "{ss ss sf sI sI so* sf sf sf sf sf}", "filter", any->owner->spec, "parameters",
-        fl_plan_spec(&any->plan).text, "target_fpr", any->target, "capacity",
-        (json_int_t)result->request.capacity, "bytes", (json_int_t)any->bytes, "peak_build_bytes",
-        peak ? json_integer((json_int_t)peak) : NULL,
-        "fpr", any->rate, "filter_ns", own_time(result, any, use).value, "expected_ns", total.value,
-        "low_ns", total.low, "high_ns", total.high);
+    const uint64_t peak = any->peak_bytes;
+    return json_pack("{ss ss sf sI sI so* sf sf sf sf sf}", "filter", any->owner->spec,
+                     "parameters", fl_plan_spec(&any->plan).text, "target_fpr", any->target,
+                     "capacity", (json_int_t)result->request.capacity, "bytes",
+                     (json_int_t)any->bytes, "peak_build_bytes",
+                     peak ? json_integer((json_int_t)peak) : NULL, "fpr", any->rate, "filter_ns",
+                     own_time(result, any, use).value, "expected_ns", total.value, "low_ns",
+                     total.low, "high_ns", total.high);
 }
 
 static json_t *sentences_json(const GPtrArray *sentences) {

@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    SMALL_SET = 1 << 21,     /* beyond it, a fill is timed once */
-    MOST_TRIED = 14,         /* candidates in a later round */
+    SMALL_SET = 1 << 21, /* beyond it, a fill is timed once */
+    MOST_TRIED = 14,     /* candidates in a later round */
     MOST_FINALISTS = 6,
     FINAL_SAMPLES = 25
 };
@@ -225,7 +225,9 @@ static bool time_finalists(search *run, bool *settled, GError **error) {
         return true;
     }
     g_autoptr(GPtrArray) tried = challengers(run->result, leader, true, room - 1);
-    const candidate *second = choose(run->result, (contest){.use = run->result->request.use, .strict = true, .except = leader->owner});
+    const candidate *second =
+        choose(run->result,
+               (contest){.use = run->result->request.use, .strict = true, .except = leader->owner});
     if (small && second && !g_ptr_array_find(tried, second, NULL)) {
         g_ptr_array_add(tried, (void *)second);
     }

@@ -39,8 +39,10 @@ static double rate_at(int place) {
  * that fits. */
 double lowest_target(fl_config config, uint64_t memory) {
     int good = 0;
-    for (config.fpr = rate_at(good); !fits(&config, memory); config.fpr = rate_at(good)) {
+    config.fpr = rate_at(good);
+    while (!fits(&config, memory)) {
         good += DECADE / 9;
+        config.fpr = rate_at(good);
         if (good > 3 * DECADE) {
             return 0;
         }

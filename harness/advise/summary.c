@@ -103,11 +103,13 @@ static void find_choices(const advice *result, summary *words) {
     for (guint i = 0; result->request.fpr > 0 && i < ranked->len; i++) {
         const candidate *loosest = candidate_at(((candidate *)ranked->pdata[i])->owner, 0);
         const bool known = loosest->row || planned_bytes(&loosest->plan);
-        if (known && is_allowed(loosest, &result->request.use) && loosest->bytes < words->smallest->bytes) {
+        if (known && is_allowed(loosest, &result->request.use) &&
+            loosest->bytes < words->smallest->bytes) {
             words->smallest = loosest;
         }
     }
-    if (words->runner_up) { const estimate first = time_of(result, result->winner);
+    if (words->runner_up) {
+        const estimate first = time_of(result, result->winner);
         const estimate second = time_of(result, words->runner_up);
         words->margin = (second.value / first.value) - 1;
         words->tie = is_tie(first, second);
@@ -204,8 +206,8 @@ static void note_wasted_queries(const advice *result, GPtrArray *notes) {
     const double stopped = (1 - request->engine.present_share) * (1 - result->winner->rate);
     const double saved = request->use.queries * stopped * request->use.miss_cost_ns;
     if (is_exact(result->winner->owner) || request->use.queries == 0) {
-return;
-}
+        return;
+    }
     if (request->engine.present_share >= 0.9) {
         add_sentence(notes,
                      "A filter may be the wrong tool: nearly every query is a hit, so it stops "
@@ -229,8 +231,10 @@ static void note_wrong_tool(const advice *result, GPtrArray *notes) {
                             "the keys themselves "
                             "is exact. If a lookup can confirm each hit, a filter in front of it "
                             "takes far less memory.");
-    } else if (result->winner && is_exact(result->winner->owner) && !is_tiny(request, result->winner->bytes)) {
-        add_sentence(notes, "A filter is the wrong tool here: a set of the keys themselves meets your constraints and is never wrong.");
+    } else if (result->winner && is_exact(result->winner->owner) &&
+               !is_tiny(request, result->winner->bytes)) {
+        add_sentence(notes, "A filter is the wrong tool here: a set of the keys themselves meets "
+                            "your constraints and is never wrong.");
     }
     for (guint i = 0; i < result->contenders->len && !result->tiny; i++) {
         const contender *entry = contender_at(result, i);
@@ -259,22 +263,26 @@ static void note_limits(const advice *result, GPtrArray *notes) {
     const candidate *winner = result->winner;
     const uint64_t cores = ((const results *)result->records->pdata[0])->run.cores;
     if (result->measured_capacity < request->capacity) {
-        add_sentence(
-            notes,
-            "Extrapolated: %s, so times and build peaks come from filters sized for %s keys. Sizes "
-            "and rates are the "
-            "models' for %s. Larger tables are slower, most of all once they outgrow a cache.",
-            result->outgrew_memory ? "the real size does not fit in this machine's memory"
-                                   : "you asked for a sample",
-            text_count(result->measured_capacity).text, text_count(request->capacity).text);
+        add_sentence(notes,
+                     "Extrapolated: %s, so the times are those of filters sized for %s keys, and "
+                     "the build peaks are scaled up from theirs. "
+                     "Sizes and rates are the models' for %s. Larger tables are slower, most of "
+                     "all once they outgrow a cache.",
+                     result->outgrew_memory ? "the real size does not fit in this machine's memory"
+                                            : "you asked for a sample",
+                     text_count(result->measured_capacity).text,
+                     text_count(request->capacity).text);
     }
     if (result->measured_keys < result->measured_capacity) {
         add_sentence(notes,
                      "Sizes and rates are those at capacity. Times and measured rates are with the "
-                     "%s keys of today.%s", text_count(result->measured_keys).text,
-   result->measured_keys < result->measured_capacity / 4 ? " That leaves the tables nearly empty; --dataset with -n at the capacity times them full." : "");
-    }
-    if (winner->row->too_few_probes && !is_exact(winner->owner)) {
+                     "%s keys of today.%s",
+                     text_count(result->measured_keys).text,
+                     result->measured_keys < result->measured_capacity / 4
+                         ? " That leaves the tables nearly empty; --dataset with -n at the "
+                           "capacity times them full."
+                         : "");
+    } else if (winner->row->too_few_probes && !is_exact(winner->owner)) {
         add_sentence(notes,
                      "The rate is too low to measure quickly, so it is the model's; %s probes gave "
                      "%s false positives.",
@@ -289,7 +297,9 @@ static void note_limits(const advice *result, GPtrArray *notes) {
     }
     const estimate own = own_time(result, winner, &request->use);
     if (own.high > 2 * own.low) {
-        add_sentence(notes, "The timings are noisy, as on a busy machine; a quiet one may give another answer.");
+        add_sentence(
+            notes,
+            "The timings are noisy, as on a busy machine; a quiet one may give another answer.");
     }
     if (cores && request->engine.threads > cores) {
         add_sentence(notes, "This machine has only %s cores, so the threads took turns.",

@@ -69,8 +69,7 @@ static void add_ranked_row(table *grid, const advice *result, const candidate *a
     table_cell(grid, "%s", name_of(result, any).text);
     table_emphasise(grid, any == result->winner ? TABLE_BEST : TABLE_PLAIN);
     table_cell(grid, "%s", text_bytes(any->bytes).text);
-    table_cell(grid, "%s",
-               any->row->peak_build_bytes ? text_bytes(any->row->peak_build_bytes).text : "");
+    table_cell(grid, "%s", any->peak_bytes ? text_bytes(any->peak_bytes).text : "");
     table_cell(grid, "%s", text_rate(any->rate).text);
     table_cell(grid, "%s%s", any->row->false_positives ? "" : "< ",
                text_rate(any->row->false_positives ? any->row->fpr : any->row->fpr_high).text);

@@ -88,6 +88,7 @@ Test(advise, knows_when_a_filter_is_the_wrong_tool) {
 
     g_autoptr(outcome) made =
         filterlab("gen u64 -n 200 | awk '{printf \"%%01000d%%s\\n\", 0, $0}' >long.txt");
+    assert_outcome(made, 0, NULL);
     json_auto_t *long_keys = ask(0, "--keys long.txt --filters blocked");
     cr_assert(mentions(long_keys, "MinHash"));
     json_auto_t *usual = ask(0, SET "--filters blocked --miss-cost 1s");
@@ -110,6 +111,7 @@ Test(advise, never_recommends_a_plugin_that_breaks_a_promise) {
 
 Test(advise, writes_a_page_where_names_stay_text) {
     g_autoptr(outcome) made = filterlab("gen u64 -n 1000 >'<b>&.txt'");
+    assert_outcome(made, 0, NULL);
     g_autoptr(outcome) run = filterlab(
         "advise --keys '<b>&.txt' --filters blocked,standard --miss-cost 1s --out advice");
     assert_outcome(run, 0, "report.html");
