@@ -29,10 +29,15 @@ $(LINT)/tests/%: LINT_FLAGS = $(BASE_CFLAGS) $(TEST_WARNINGS) $(HARNESS_INCLUDES
 LINT_DEPTH = -O2
 $(LINT)/tests/%: LINT_DEPTH = -fsyntax-only
 
+# The slowest of the checks that can find nothing in C.
+WITHOUT_CXX_CHECKS := -misc-unused-using-decls,-bugprone-dangling-handle,$\
+                      -readability-static-definition-in-anonymous-namespace
+
 # $(1) is an instruction set's flags. The analyser gets a tenth of its default budget.
 check_warnings = $(if $(filter %.o,$^),true, \
                    $(CC) $(LINT_FLAGS) $(1) $(LINT_DEPTH) -Werror -MF $@.d -MT $@ -S $< -o /dev/null)
-tidy = clang-tidy --quiet $< -- -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+tidy = clang-tidy --quiet $(if $(filter %.c,$<),--checks=$(WITHOUT_CXX_CHECKS)) $< -- \
+       -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 check_c = $(tidy) $(filter-out -MMD -MP,$(LINT_FLAGS)) $(1)
 
 $(LINT)/%.c.tidy: %.c .clang-tidy
