@@ -47,4 +47,14 @@ static inline bool parse_integer(fl_key text, uint64_t *integer) {
     return valid;
 }
 
+/* 42.0, as programs write a column that has gaps. A double may have rounded one from 2^53 on, and
+ * three zeros may be thousands. */
+static inline bool parse_whole_real(fl_key text, uint64_t *integer) {
+    const char *point = memchr(text.data, '.', text.size);
+    const size_t whole = point ? (size_t)(point - (const char *)text.data) : 0;
+    const size_t tail = text.size - whole;
+    return whole && (tail == 2 || tail == 3) && memcmp(point, ".00", tail) == 0 &&
+           parse_integer((fl_key){text.data, whole}, integer) && *integer < UINT64_C(1) << 53;
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "datasets/lines.h"
 #include "datasets/numbers.h"
 #include "datasets/options.h"
+#include "datasets/remarks.h"
 #include "datasets/table.h"
 
 #define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
@@ -20,8 +21,10 @@ struct key_reader {
     lines *text;
     table *csv;
     uint64_t empty_cells;
-    uint64_t total_line; /* of the latest key, if that reads as a total */
-    bool noted_spaces, noted_rounding, noted_accents, noted_formula;
+    uint64_t total_line; /* of the latest row, if that reads as a total */
+    bool noted_spaces, noted_rounding, noted_accents;
+    unsigned remarks_given;
+    size_t sampled; /* keys of this file that have been looked at for a remark */
 
     bool ended;
     GError *failure; /* held back until the keys before it have been given */
@@ -126,7 +129,8 @@ __attribute__((always_inline)) static inline bool add_row(key_reader *reader, ta
         return key_fail(&reader->failure, reader->file, row.line, TOO_LONG_MESSAGE);
     }
     if (reader->options->kind != FL_KEYS_BYTES) {
-        if (!parse_integer(row.cell, &reader->integers[reader->count])) {
+        uint64_t *integer = &reader->integers[reader->count];
+        if (!parse_integer(row.cell, integer) && !parse_whole_real(row.cell, integer)) {
             return refuse_integer(reader, row.cell, row.line);
         }
     } else if (looks_rounded(row.cell)) {
@@ -160,6 +164,15 @@ static void note_accents(key_reader *reader, const char *from) {
     }
 }
 
+static void note_altered_keys(key_reader *reader) {
+    const bool is_text = !reader->raw && reader->options->kind == FL_KEYS_BYTES;
+    for (size_t i = 0; is_text && i < reader->count && reader->sampled < REMARK_SAMPLE; i++) {
+        const char *remark = remark_on(reader->keys[i], &reader->remarks_given);
+        reader->sampled++;
+        note_once(reader, &(bool){!remark}, reader->keys[i], reader->line_numbers[i], remark);
+    }
+}
+
 /* A string that add_row would take as it stands, without a remark. */
 static inline bool is_plain(fl_key line) {
     const unsigned char *text = line.data;
@@ -189,19 +202,6 @@ static void take_lines(key_reader *reader, size_t lines_found) {
     reader->text->cursor = cursor;
 }
 
-/* A spreadsheet's last row may be its sum, but dropping a real key would be the worse mistake. */
-static void remember_total(key_reader *reader) {
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "summe", "gesamt"};
-    const fl_key key = reader->keys[reader->count - 1];
-    const size_t size = key.size - (((const char *)key.data)[key.size - 1] == ':');
-    reader->total_line = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (size == strlen(words[i]) && g_ascii_strncasecmp(key.data, words[i], size) == 0) {
-            reader->total_line = reader->line_numbers[reader->count - 1];
-        }
-    }
-}
-
 static void take_rows(key_reader *reader, size_t lines_found) {
     line_cursor *cursor = &reader->text->cursor;
     const char *from = cursor->next;
@@ -218,11 +218,8 @@ static void take_rows(key_reader *reader, size_t lines_found) {
         }
     }
     if (reader->count) {
-        remember_total(reader);
-        if (reader->keys[0].size > 2 && memcmp(reader->keys[0].data, "=\"", 2) == 0) {
-            note_once(reader, &reader->noted_formula, reader->keys[0], reader->line_numbers[0],
-                      "is a spreadsheet's formula, and its = and quotes count as part of the key");
-        }
+        const size_t last = reader->count - 1;
+        reader->total_line = looks_like_total(reader->rows[last]) ? reader->line_numbers[last] : 0;
     }
 }
 
@@ -253,7 +250,7 @@ static void open_file(key_reader *reader, const char *path) {
     reader->text = lines_new(in, reader->raw);
     reader->csv =
         has_cells || is_named_as_table(path) ? key_table_new(options, reader->file) : NULL;
-    reader->empty_cells = reader->total_line = 0;
+    reader->empty_cells = reader->total_line = reader->sampled = 0;
 }
 
 static void end_file(key_reader *reader) {
@@ -287,6 +284,7 @@ static void advance(key_reader *reader) {
         (reader->csv ? take_rows
                      : take_lines)(reader, line_ends(&text->cursor, reader->ends, KEY_ROWS_MOST));
         note_accents(reader, from);
+        note_altered_keys(reader);
     }
 }
 

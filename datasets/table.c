@@ -211,6 +211,9 @@ static table_result seek_layout(table *csv, fl_key line, uint64_t number, table_
     if (number == 1 && line.size == hint_size && memcmp(line.data, "sep=", hint_size - 1) == 0) {
         return TABLE_NOTHING;
     }
+    if (number == 1 && line.size == 6 && memcmp(line.data, "```csv", line.size) == 0) {
+        return TABLE_NOTHING;
+    }
     append(csv->pending, line);
     g_autoptr(GError) doubt = NULL;
     g_autoptr(GPtrArray) too_late = NULL;

@@ -33,7 +33,7 @@ static bool plan_ahead(fl_config *config, bool empty, fl_plan *plan, bool *sized
 }
 
 static fl_filter *make_filter(const fl_config *config, intake *keys, GError **error) {
-    enum { STATIC_SCRATCH = 16 }; /* bytes a key, while it is built */
+    enum { STATIC_SCRATCH = 32 }; /* bytes a key, while it is built */
     fl_plan plan;
     if (!make_plan(config, &plan, error)) {
         return NULL;
