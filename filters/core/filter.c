@@ -153,7 +153,7 @@ fl_status fl_build(const fl_config *config, fl_batch keys, fl_filter **filter, f
         sized.capacity = fl_max(keys.count, 1);
     }
     fl_status status = create(&sized, &keys, filter, error);
-    if (status != FL_OK || fl_plan_is_static(&(*filter)->plan)) {
+    if (!*filter || fl_plan_is_static(&(*filter)->plan)) {
         return status;
     }
     status = explain(&(*filter)->plan, fl_insert_batch(*filter, keys, NULL), error);
