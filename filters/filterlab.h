@@ -4,8 +4,8 @@
  * found. At capacity, other keys are found no more often than the target rate, averaged over seeds.
  * The same calls give the same bytes on every machine and instruction set.
  *
- * The library never prints, exits or keeps hidden state. Calls that take a const filter may run in
- * any number of threads at once; a call that changes a filter needs it to itself.
+ * The library never prints, exits or keeps hidden state. "Threads" below says which calls may run
+ * at the same time.
  *
  * The first half of this header is for using filters, the second for writing a variant.
  */
@@ -342,6 +342,69 @@ fl_status fl_view(const fl_config *config, const void *data, size_t size, fl_fil
 fl_status fl_view_file(const fl_config *config, const char *path, fl_filter **filter,
                        fl_error *error);
 
+/* ---- Threads: docs/threads.md has examples --------------------------------------------------- */
+
+/* 1. Any filter: calls that take it as const may run in any number of threads at once. A call that
+ *    changes it needs it to itself, unless 2 or 3 applies. So does fl_destroy, always.
+ * 2. A filter made or loaded with fl_config.concurrent: inserts, inserts-if-absent, queries and
+ *    fl_get_stats may all run at once, and take no lock. The bits end as after the same inserts in
+ *    one thread. Of several threads that insert one new key if absent, at least one gets FL_OK
+ *    (unless it is a false positive), and perhaps more than one.
+ * 3. A sharded filter, with or without `concurrent`: all calls may run at once, except that nothing
+ *    may change it during fl_digest or a save. A call on one key is atomic, so insert-if-absent
+ *    gives FL_OK to one thread at most.
+ *
+ * A query finds every key whose insert returned before the query began, where the program orders
+ * the two by its own means (a mutex, a queue, a join). An insert that is still running may or may
+ * not be seen. A batch is not atomic. An allocator, hash or clock that threads share must be safe
+ * for that. */
+
+/* The number of shards; 0 if the filter is not sharded, and the other calls then return
+ * FL_ERR_UNSUPPORTED. A shard that does not exist is FL_ERR_ARGUMENT. */
+size_t fl_shard_count(const fl_filter *filter);
+fl_status fl_shard_of(const fl_filter *filter, const void *key, size_t size, size_t *shard);
+fl_status fl_shard_of_u64(const fl_filter *filter, uint64_t key, size_t *shard);
+fl_status fl_shard_stats(const fl_filter *filter, size_t shard, fl_stats *stats);
+
+/* Each drops all that the shard held, in one atomic step, even if it is static. Replacing builds
+ * the new shard while the old one serves, from those of `keys` that belong to it; others are
+ * ignored, and inserts made meanwhile go with the old shard. A refused call changes nothing. */
+fl_status fl_shard_clear(fl_filter *filter, size_t shard);
+fl_status fl_shard_replace(fl_filter *filter, size_t shard, fl_batch keys, fl_error *error);
+
+/* A live filter can be replaced by a rebuilt one while it is in use, and loses no insert by it.
+ * Every call but fl_live_destroy may run beside any other, whatever the variant. */
+typedef struct fl_live fl_live;
+
+/* On success `live` owns the filter, which the caller must not use again. */
+fl_status fl_live_create(fl_filter *filter, fl_live **live);
+void fl_live_destroy(fl_live *live);
+
+fl_status fl_live_query(const fl_live *live, const void *key, size_t size);
+fl_status fl_live_query_u64(const fl_live *live, uint64_t key);
+fl_status fl_live_query_batch(const fl_live *live, fl_batch keys, uint8_t *found);
+
+/* An insert holds up other calls, unless the filter is concurrent or sharded. */
+fl_status fl_live_insert(fl_live *live, const void *key, size_t size);
+fl_status fl_live_insert_u64(fl_live *live, uint64_t key);
+fl_status fl_live_insert_batch(fl_live *live, fl_batch keys, uint8_t *inserted);
+
+/* Call this before reading the keys to rebuild from. From then on, `live` keeps a copy of every key
+ * inserted. FL_ERR_ARGUMENT if a rebuild has begun already. */
+fl_status fl_live_begin_rebuild(fl_live *live);
+void fl_live_cancel_rebuild(fl_live *live);
+
+/* Ends a rebuild: inserts the copied keys into `rebuilt`, switches to it, and destroys the old
+ * filter once no call is using it. Inserts wait meanwhile; queries go on. The two filters may
+ * differ in all but key kind and `trim`. On failure the old one stays, the rebuild stays open, and
+ * `rebuilt` is still the caller's. */
+fl_status fl_live_replace(fl_live *live, fl_filter *rebuilt, fl_error *error);
+
+/* Returns what `inspect` does with the current filter, such as saving it. Inserts wait meanwhile;
+ * queries go on. `inspect` must not call `live`, or keep the filter. */
+typedef fl_status (*fl_inspect_fn)(const fl_filter *filter, void *context);
+fl_status fl_live_inspect(fl_live *live, fl_inspect_fn inspect, void *context);
+
 /* ---- Writing a variant ----------------------------------------------------------------------- */
 
 /* Changes whenever a struct that a variant sees does. */
@@ -420,6 +483,7 @@ typedef struct fl_call {
 /* Without insert_if_absent the library queries and then inserts. */
 typedef struct fl_ops {
     fl_call insert, query, insert_if_absent, remove;
+    bool calls_hash; /* these apply fl_context.hash themselves, so they need no `hashed` for it */
 } fl_ops;
 
 /* What a file holds of one filter. The sections are cache-line-aligned and outlive the state, so it

@@ -101,10 +101,10 @@ static void bind_refusal(fl_bound *call, const fl_status *status) {
 }
 
 /* Leaves every form bound to an adapter unless the variant has it. */
-static void bind_own(fl_bound *call) {
+static void bind_own(fl_bound *call, bool calls_hash) {
     const fl_filter *filter = call->filter;
     const fl_call *own = &call->own;
-    if (filter->context.hash) {
+    if (filter->context.hash && !calls_hash) {
         call->bytes = callers_hash_bytes;
         call->u64 = callers_hash_u64;
         call->batch = own->batch ? callers_hash_batch : loop_batch;
@@ -124,7 +124,7 @@ static void bind_own(fl_bound *call) {
     }
 }
 
-static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bool can_insert) {
+static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, const fl_ops *ops) {
     fl_bound *call = &filter->calls[operation];
     *call = (fl_bound){.bytes_self = call,
                        .u64_self = call,
@@ -132,11 +132,11 @@ static void bind_call(fl_filter *filter, fl_operation operation, fl_call own, bo
                        .batch_self = call,
                        .filter = filter,
                        .own = own};
-    const bool emulated = operation == FL_INSERT_IF_ABSENT && can_insert;
+    const bool emulated = operation == FL_INSERT_IF_ABSENT && exists(&ops->insert);
     if (filter->read_only && operation != FL_QUERY && (exists(&own) || emulated)) {
         bind_refusal(call, &read_only);
     } else if (exists(&own)) {
-        bind_own(call);
+        bind_own(call, ops->calls_hash);
     } else if (emulated) {
         call->bytes = query_then_insert_bytes;
         call->u64 = query_then_insert_u64;
@@ -164,6 +164,8 @@ fl_status fl_bind_calls(fl_filter *filter, fl_error *error) {
     if (variant->bind) {
         variant->bind(filter->state, &ops);
     }
+    const bool gets_hashes =
+        (filter->context.hash && !ops.calls_hash) || filter->plan.keys == FL_KEYS_HASHED;
     const fl_call own[FL_OPERATIONS] = {[FL_QUERY] = ops.query,
                                         [FL_INSERT] = ops.insert,
                                         [FL_INSERT_IF_ABSENT] = ops.insert_if_absent,
@@ -171,7 +173,7 @@ fl_status fl_bind_calls(fl_filter *filter, fl_error *error) {
     for (fl_operation operation = FL_QUERY; operation < FL_OPERATIONS; operation++) {
         const fl_call *call = &own[operation];
         if (operation == FL_QUERY || exists(call)) {
-            if ((filter->context.hash || filter->plan.keys == FL_KEYS_HASHED) && !call->hashed) {
+            if (gets_hashes && !call->hashed) {
                 return fl_fail(error, FL_ERR_UNSUPPORTED, "%s takes no hash but its own",
                                variant->name);
             }
@@ -180,7 +182,7 @@ fl_status fl_bind_calls(fl_filter *filter, fl_error *error) {
                                exists(call) ? "take byte strings" : "be queried");
             }
         }
-        bind_call(filter, operation, *call, exists(&ops.insert));
+        bind_call(filter, operation, *call, &ops);
     }
     return FL_OK;
 }

@@ -129,7 +129,7 @@ static fl_status locate_hash(const fl_filter *filter, bool is_bytes, uint64_t ha
     if (status == FL_OK) {
         filter->plan.variant->locate(filter->state, hash, positions);
     }
-    return status;
+    return status == FL_OK && positions->count == 0 ? FL_ERR_UNSUPPORTED : status;
 }
 
 fl_status fl_locate(const fl_filter *filter, const void *key, size_t size,

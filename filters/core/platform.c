@@ -1,10 +1,13 @@
 /* Everything that depends on the operating system or the processor. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): asks for sched_getcpu */
 #include <stdlib.h>
 #include <time.h>
 
+#include "core/mutex.h"
 #include "filterlab.h"
 
 #ifdef __linux__
+#include <sched.h>
 #include <sys/mman.h>
 #endif
 
@@ -71,3 +74,78 @@ fl_isa fl_isa_best(void) {
     }
     return fl_isa_available(FL_ISA_NEON) ? FL_ISA_NEON : FL_ISA_PORTABLE;
 }
+
+#ifdef FL_NO_THREADS
+
+bool fl_mutex_init(fl_mutex *mutex) {
+    *mutex = 0;
+    return true;
+}
+
+void fl_mutex_destroy(fl_mutex *mutex) {
+    (void)mutex;
+}
+
+void fl_mutex_lock(fl_mutex *mutex) {
+    (void)mutex;
+}
+
+void fl_mutex_unlock(fl_mutex *mutex) {
+    (void)mutex;
+}
+
+unsigned fl_processor(void) {
+    return 0;
+}
+
+void fl_back_off(unsigned turn) {
+    (void)turn;
+}
+
+#else
+
+enum { SPINS = 64 }; /* a few microseconds, which is what sleeping and waking cost */
+
+bool fl_mutex_init(fl_mutex *mutex) {
+    return pthread_mutex_init(mutex, NULL) == 0;
+}
+
+void fl_mutex_destroy(fl_mutex *mutex) {
+    (void)pthread_mutex_destroy(mutex);
+}
+
+void fl_mutex_lock(fl_mutex *mutex) {
+    for (unsigned turn = 0; turn < SPINS; turn++) {
+        if (pthread_mutex_trylock(mutex) == 0) {
+            return;
+        }
+        fl_back_off(turn);
+    }
+    (void)pthread_mutex_lock(mutex);
+}
+
+void fl_mutex_unlock(fl_mutex *mutex) {
+    (void)pthread_mutex_unlock(mutex);
+}
+
+unsigned fl_processor(void) {
+#ifdef __linux__
+    return (unsigned)sched_getcpu();
+#else
+    return (unsigned)fl_hash_u64((uintptr_t)pthread_self(), 0);
+#endif
+}
+
+void fl_back_off(unsigned turn) {
+    if (turn >= SPINS) {
+        (void)nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+        return;
+    }
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif

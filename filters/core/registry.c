@@ -14,7 +14,8 @@
     X(fl_blocked_counting_variant)                                                                 \
     X(fl_window_variant)                                                                           \
     X(fl_exact_variant)                                                                            \
-    X(fl_register_variant)
+    X(fl_register_variant)                                                                         \
+    X(fl_sharded_variant)
 
 #define DECLARE(variant) extern const fl_variant variant;
 #define ADDRESS(variant) &(variant),

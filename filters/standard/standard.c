@@ -6,9 +6,13 @@
  */
 #include "standard/standard.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "core/plan.h"
 #include "core/restore.h"
 #include "core/shared.h"
+#include "standard/experiments.h"
 
 static const fl_param params[] = {
     [FL_BLOOM_CELLS] = {.name = "bits",
@@ -19,14 +23,46 @@ static const fl_param params[] = {
                          .summary = "bits set by each key",
                          .least = 1,
                          .most = FL_MAX_POSITIONS},
+    [FL_STANDARD_PROBING] = {.name = "probing",
+                             .summary = "for experiments: the default walk, double hashing, or a "
+                                        "seeded hash for each probe",
+                             .type = FL_PARAM_CHOICE,
+                             .choices = (const char *const[]){"walk", "double", "seeded", NULL}},
+    [FL_STANDARD_INDEX] = {.name = "index",
+                           .summary = "for experiments: from hash to bit by the default "
+                                      "multiply-shift, a modulo, or a power-of-two mask",
+                           .type = FL_PARAM_CHOICE,
+                           .choices = (const char *const[]){"multiply", "modulo", "mask", NULL}},
 };
 
+static double model(const fl_plan *plan, uint64_t keys) {
+    return fmin(1, fl_bloom_model(plan, keys) + fl_double_hashing_excess(plan, (double)keys));
+}
+
+static uint32_t capabilities(const fl_plan *plan) {
+    return plan->variant->capabilities & ~(fl_is_experiment(plan) ? FL_CAP_CONCURRENT : 0U);
+}
+
 static fl_status size(fl_plan *plan, fl_error *error) {
-    return fl_bloom_size(plan, 1, error);
+    uint64_t *bits = &plan->params[FL_BLOOM_CELLS].integer;
+    const bool given = *bits != 0;
+    const fl_status status = fl_bloom_size(plan, 1, error);
+    if (status != FL_OK || fl_indexing_of(plan) != FL_INDEX_MASK || fl_popcount(*bits) == 1) {
+        return status;
+    }
+    if (given) {
+        return fl_fail(error, FL_ERR_ARGUMENT,
+                       "index=mask needs bits to be a power of two, not %" PRIu64, *bits);
+    }
+    *bits = UINT64_C(1) << (64 - __builtin_clzll(*bits));
+    plan->bytes = *bits / 8;
+    return FL_OK;
 }
 
 static void bind(const void *state, fl_ops *ops) {
-    if (fl_table_is_shared(state)) {
+    if (fl_is_experiment(((const fl_table *)state)->plan)) {
+        fl_experiment_bind(state, ops);
+    } else if (fl_table_is_shared(state)) {
         FL_PICK_KERNEL(fl_standard_bind_shared, fl_table_isa(state))(state, ops);
     } else {
         FL_PICK_KERNEL(fl_standard_bind, fl_table_isa(state))(state, ops);
@@ -40,6 +76,12 @@ static void stats(const void *state, fl_stats *out) {
         set += fl_popcount(fl_shared_word(bloom->table.data + at));
     }
     fl_bloom_stats(bloom, set, out);
+    out->expected_fpr += fl_double_hashing_excess(bloom->table.plan, out->estimated_keys);
+}
+
+static void locate(const void *state, uint64_t hash, fl_positions *positions) {
+    const bool experiment = fl_is_experiment(((const fl_table *)state)->plan);
+    (experiment ? fl_experiment_locate : fl_bloom_locate)(state, hash, positions);
 }
 
 const fl_variant fl_standard_variant = {
@@ -50,14 +92,15 @@ const fl_variant fl_standard_variant = {
     .params = params,
     .param_count = FL_LENGTH(params),
     .size = size,
-    .model = fl_bloom_model,
+    .model = model,
+    .planned_capabilities = capabilities,
     .create = fl_bloom_create,
     .destroy = fl_table_destroy,
     .bind = bind,
     .clear = fl_table_clear,
     .merge = fl_table_union,
     .stats = stats,
-    .locate = fl_bloom_locate,
+    .locate = locate,
     .section = fl_table_section,
     .restore = fl_standard_restore,
 };
