@@ -19,7 +19,9 @@ static char *judge_rate(const advice *result, candidate *tried) {
         return NULL;
     }
     tried->rate = fmax(row->fpr, modelled);
-    if (row->fpr_low > highest || (row->false_positives && result->request.needs & FL_CAP_EXACT)) {
+    /* A filter with no model gets the benefit of chance; one whose model is wrong does not. */
+    if ((isnan(modelled) ? row->fpr_low : row->fpr) > highest ||
+        (row->false_positives && result->request.needs & FL_CAP_EXACT)) {
         return g_strdup_printf("misses the target with a measured rate of %s",
                                text_rate(row->fpr).text);
     }

@@ -53,6 +53,15 @@ static void append_reading(GString *line, const key_options *reading) {
     g_string_append(line, reading->trim ? " --trim" : "");
 }
 
+/* Its inner variant may be the plug-in's. */
+static bool needs_plugin(const advice *result) {
+    fl_config config =
+        contender_config(&result->request, result->winner->owner, result->winner->target);
+    config.registry = fl_builtin_registry();
+    fl_plan plan;
+    return fl_make_plan(&config, &plan, NULL) != FL_OK;
+}
+
 char *build_line(const advice *result) {
     const advise_request *request = &result->request;
     const key_origin *origin = &request->origin;
@@ -70,8 +79,7 @@ char *build_line(const advice *result) {
         append_word(line, " --fpr ", exact_digits(winner->target).text);
     }
     g_string_append_printf(line, " -n %" PRIu64, request->capacity);
-    for (const char *const *path = origin->plugins; winner->row->is_plugin && path && *path;
-         path++) {
+    for (const char *const *path = origin->plugins; needs_plugin(result) && path && *path; path++) {
         append_word(line, " --plugin ", *path);
     }
     g_string_append(line, key_source_kind(request->source) == FL_KEYS_U64 ? " --key-type u64" : "");
@@ -101,7 +109,10 @@ char *c_call(const advice *result) {
                               ? ", .trim = true"
                               : "");
     g_string_append(code, request->needs & FL_CAP_CONCURRENT ? ", .concurrent = true" : "");
-    g_string_append(code, winner->row->is_plugin ? ", .registry = fl_plugin()" : "");
+    if (needs_plugin(result)) {
+        g_string_append(code, winner->row->is_plugin ? ", .registry = fl_plugin()"
+                                                     : ", .registry = &built_in_and_plugin");
+    }
     g_string_append(code, "};\nfl_filter *filter;\nfl_error error;\nfl_status status = ");
     if (request->needs & FL_CAP_INSERT) {
         g_string_append(code, "fl_create(&config, &filter, &error);");

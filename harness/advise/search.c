@@ -60,7 +60,7 @@ static uint64_t probes_for(const search *run, candidate *const *tried, size_t co
         probes = fmax(probes, modelled ? fmin(1000 / tried[i]->target, most)
                                        : fmin(4000 / tried[i]->target, 2e7));
     }
-    return (uint64_t)fmin(probes, 0x1p32 / (double)mean_key_size(&run->result->request));
+    return (uint64_t)fmin(probes, 0x1p29 / (double)mean_key_size(&run->result->request));
 }
 
 static measure_filter filter_of(const advice *result, const candidate *any) {

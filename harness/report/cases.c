@@ -92,6 +92,13 @@ static char *remark_static(const result_row *row) {
                                  : g_strdup(remark);
 }
 
+static char *remark_share(const result_row *row) {
+    return isnan(row->present_share)
+               ? NULL
+               : g_strdup_printf("%s%% of the mixed queries were hits, not half",
+                                 text_plain(100 * row->present_share).text);
+}
+
 static char *remark_loops(const result_row *row) {
     g_autoptr(GString) ops = g_string_new(NULL);
     for (size_t i = 0; i < row->timing_count; i++) {
@@ -110,7 +117,7 @@ static const struct {
     char *(*on)(const result_row *row);
 } remarks[] = {
     {'!', remark_lost_keys}, {'>', remark_target}, {'#', remark_model}, {'?', remark_probes},
-    {'~', remark_growth},    {'=', remark_static}, {'+', remark_loops},
+    {'~', remark_growth},    {'=', remark_static}, {'+', remark_loops}, {'%', remark_share},
 };
 
 /* Rows that earn the same remark share one note. */
