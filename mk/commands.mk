@@ -4,7 +4,7 @@
 #   make bench-cli-scale         time and memory from 1M to 100M keys
 #   make test-monitoring         has promtool check the metrics and the alert rules
 CLI_KEYS ?= 10M
-CLI_BENCH = sh harness/peers/commands.sh $(BUILD)/filterlab $(BUILD)/bench-cli $(CLI_KEYS)
+CLI_BENCH = sh harness/peers/commands.sh $(BUILD)/filterlab $(BUILD)/bench-cli
 
 DEBS_bench-cli += $(COMMAND_DEBS) hyperfine=hyperfine golang-github-dcso-bloom-cli
 DEBS_bench-cli-scale += $(COMMAND_DEBS) time
@@ -12,10 +12,10 @@ DEBS_test-monitoring += $(COMMAND_DEBS)
 
 .PHONY: bench-cli bench-cli-scale test-monitoring
 bench-cli: $(BUILD)/filterlab
-	$(CLI_BENCH) prepare build query dcso grep summary
+	$(CLI_BENCH) $(CLI_KEYS) prepare build query dcso grep summary
 
 bench-cli-scale: $(BUILD)/filterlab
-	$(CLI_BENCH) scale
+	for keys in 1M 10M 100M; do $(CLI_BENCH) $$keys scale || exit; done
 
 # Installing Debian's package would start a server, so the one program is unpacked from it.
 PROMTOOL ?= $(or $(shell command -v promtool),$(BUILD)/prometheus/usr/bin/promtool)

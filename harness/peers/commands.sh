@@ -14,9 +14,10 @@ variants() {
     "$filterlab" list | awk 'NR > 1 && !NF { exit } NR > 1 && /^[a-z]/ { print $1 }'
 }
 
-# measure NAME RUNS COMMAND
+# measure NAME RUNS COMMAND; one that is quick enough for three runs also gets a warm-up.
 measure() {
-    hyperfine --style basic --output pipe --runs "$2" --export-csv "$1.csv" -n "$1" "$3"
+    hyperfine --style basic --output pipe --warmup $(($2 > 2)) --runs "$2" \
+        --export-csv "$1.csv" -n "$1" "$3"
 }
 
 stage_prepare() {
@@ -68,26 +69,25 @@ stage_summary() {
         }' ./*.csv
     echo "Targets: blocked builds 10 and queries 20 times as fast as DCSO; other variants query"
     echo "within 3 times blocked's time."
+    rm keys probes ./*.filter dcso.bloom
 }
 
-# piped KEYS NAME ARGUMENT...: the processor time and peak memory of a command that gen feeds.
+# piped NAME ARGUMENT...: the processor time and peak memory of a command that gen feeds.
 piped() {
-    keys=$1 name=$2
-    shift 2
-    "$filterlab" gen orders -n "$keys" |
+    name=$1
+    shift
+    "$filterlab" gen orders -n "$wanted" |
         /usr/bin/time -o usage -f '%U %S %M' "$filterlab" "$@" >/dev/null
-    awk -v keys="$keys" -v name="$name" '{
-        printf "%-28s %10d keys %7.2f s %6.1f ns/key %6.0f MiB %6.1f B/key\n", name, keys, $1 + $2,
-            ($1 + $2) * 1e9 / keys, $3 / 1024, $3 * 1024 / keys }' usage
+    awk -v keys="$wanted" -v name="$name" '{
+        printf "%-18s %5s keys %7.2f s user %7.2f s system %6.0f MiB\n", name, keys, $1, $2,
+            $3 / 1024 }' usage
 }
 
 stage_scale() {
-    for keys in 1000000 10000000 100000000; do
-        piped "$keys" "build blocked -n" build --filter blocked -n "$keys" -o scale.filter
-        piped "$keys" "query blocked" query scale.filter
-        piped "$keys" "build blocked" build --filter blocked -o scale.filter
-        piped "$keys" "build cuckoo -n" build --filter cuckoo -n "$keys" -o scale.filter
-    done
+    piped "build blocked -n" build --filter blocked -n "$wanted" -o scale.filter
+    piped "query blocked" query scale.filter
+    piped "build blocked" build --filter blocked -o scale.filter
+    piped "build cuckoo -n" build --filter cuckoo -n "$wanted" -o scale.filter
     rm scale.filter
 }
 

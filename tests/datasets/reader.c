@@ -55,6 +55,8 @@ Test(reader, reads_integers_exactly) {
         {LITERAL("0\n 007 \n18446744073709551615\n"), u64, .keys = "0|7|18446744073709551615|"},
         {LITERAL("000000000000000000000012345678\n"), u64, .keys = "12345678|"},
         {LITERAL("1\n18446744073709551616\n"), u64, "1|", "line 2: \"18446744073709551616\"", true},
+        {LITERAL("42.0\n7.00\n1.000\n"), u64, "42|7|", "line 3", true},
+        {LITERAL("9007199254740992.0\n"), u64, "", "not a whole number", true},
         {LITERAL("-1\n"), u64, "", "not a whole number", true},
         {LITERAL("1234567:\n"), u64, "", "not a whole number", true},
         {LITERAL("123/56789\n"), u64, "", "not a whole number", true},
