@@ -4,9 +4,7 @@
 #include "harness/report/report.h"
 #include "harness/report/text.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 static const bench_set *set_at(const bench_request *request, guint index) {
     return &g_array_index(request->sets, bench_set, index);
@@ -38,13 +36,6 @@ static bool weigh_cases(const bench_request *request, double *work, GError **err
             }
             *work += measure_work(set->keys, rate_at(request, j), &options);
         }
-    }
-    return true;
-}
-
-static bool check_folder(const char *folder, GError **error) {
-    if (folder && (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0)) {
-        return cli_fail(error, "cannot write to the folder '%s': %s", folder, g_strerror(errno));
     }
     return true;
 }
@@ -94,7 +85,8 @@ static exit_status verdict(const results *record) {
     bool measured = false;
     for (const result_row *row = record->rows; row < record->rows + record->row_count; row++) {
         if (row->false_negatives) {
-            cli_say("%s gave %" PRIu64 " false negatives on %s keys of %s", row->filter,
+            g_autofree char *label = result_label(row);
+            cli_say("%s gave %" PRIu64 " false negatives on %s keys of %s", label,
                     row->false_negatives, text_count(row->keys).text, row->dataset);
         }
         lost |= row->false_negatives > 0;
@@ -123,7 +115,7 @@ exit_status command_bench(cli_call *call, GError **error) {
     g_auto(bench_request) request = {0};
     double work = 0;
     if (!bench_request_read(&request, call, error) || !weigh_cases(&request, &work, error) ||
-        !check_folder(request.out, error)) {
+        !cli_check_folder(request.out, error)) {
         return EXIT_USAGE;
     }
     g_autoptr(results) record = measure_new_record(request.options.isa, request.options.seed);

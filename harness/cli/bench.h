@@ -29,7 +29,11 @@ bool bench_request_read(bench_request *request, cli_call *call, GError **error);
 void bench_request_clear(bench_request *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bench_request, bench_request_clear)
 
-/* What the main table leaves out: further batch sizes, and floors. */
+/* Sets the request's filters from --filters, --hash and --threads, each of which may be NULL. */
+bool bench_read_entrants(bench_request *request, const char *filters, const char *hashes,
+                         const char *threads, GError **error);
+
+/* What the main table leaves out: further batch sizes, scaling with threads, and floors. */
 void bench_print_extra_tables(const measure_options *options, const results *record);
 
 #endif

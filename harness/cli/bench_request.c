@@ -8,16 +8,16 @@ enum { MOST_SAMPLES = 10000 };
 /* The options as typed. */
 typedef struct typed {
     char *filters, *datasets, *counts, *large, *rates, *probes, *seed, *isa, *grow;
-    char *ops, *calls, *batch, *samples;
+    char *ops, *calls, *batch, *samples, *threads, *hashes;
     GStrv keys, absent, plugins;
     gboolean no_timing, floor;
     key_options reading;
 } typed;
 
 static void typed_clear(typed *text) {
-    char *texts[] = {text->filters, text->datasets, text->counts, text->large, text->rates,
-                     text->probes,  text->seed,     text->isa,    text->grow,  text->ops,
-                     text->calls,   text->batch,    text->samples};
+    char *texts[] = {text->filters, text->datasets, text->counts,  text->large,   text->rates,
+                     text->probes,  text->seed,     text->isa,     text->grow,    text->ops,
+                     text->calls,   text->batch,    text->samples, text->threads, text->hashes};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }
@@ -49,6 +49,10 @@ static bool parse(cli_call *call, typed *text, bench_request *request, GError **
                  "Keys a batch call (inserts all, others 1024)"),
         CLI_TEXT("samples", 0, &text->samples, "N",
                  "Samples a timing (9; fewer for large inserts)"),
+        CLI_TEXT("threads", 0, &text->threads, "T,...",
+                 "Time lock-free, sharded and one-mutex use by T threads"),
+        CLI_TEXT("hash", 0, &text->hashes, "H,...|all",
+                 "Also with xxh3, murmur3, fnv1a, crc32, md5, sha256, java31"),
         CLI_FLAG("floor", 0, &text->floor, "Also time random reads of a table of each size"),
         CLI_FLAG("no-timing", 0, &text->no_timing, "Measure only space and accuracy"),
         CLI_ISA(&text->isa),
@@ -61,18 +65,14 @@ static bool parse(cli_call *call, typed *text, bench_request *request, GError **
 }
 
 static bool check_combinations(const typed *text, const bench_request *request, GError **error) {
-    const key_options *reading = &text->reading;
-    if (text->keys && text->datasets) {
-        return cli_fail(error, "give --dataset or --keys, not both");
+    if (!cli_check_key_options(text->keys, text->datasets, text->absent, &text->reading, error)) {
+        return false;
     }
-    if (!text->keys && (text->absent || reading->column || reading->field || reading->delimiter ||
-                        reading->encoding || reading->trim || reading->kind != FL_KEYS_BYTES)) {
-        return cli_fail(error, "--absent and the options for reading a file need --keys FILE");
-    }
-    if (text->no_timing &&
-        (text->ops || text->calls || text->batch || text->samples || text->floor)) {
-        return cli_fail(error, "--ops, --calls, --batch, --samples and --floor are about timing, "
-                               "which --no-timing leaves out");
+    if (text->no_timing && (text->ops || text->calls || text->batch || text->samples ||
+                            text->threads || text->floor)) {
+        return cli_fail(
+            error, "--ops, --calls, --batch, --samples, --threads and --floor are about timing, "
+                   "which --no-timing leaves out");
     }
     return request->out || !request->pdf || cli_fail(error, "--pdf needs --out DIR");
 }
@@ -142,27 +142,10 @@ static bool read_options(const typed *text, measure_options *options, GError **e
            (!text->samples || read_samples(text->samples, options, error));
 }
 
-static bool read_filters(const typed *text, bench_request *request, GError **error) {
-    request->specs = cli_filters(request->options.registry, text->filters, error);
-    if (!request->specs) {
-        return false;
-    }
-    request->filter_count = g_strv_length(request->specs);
-    request->filters = g_new0(measure_filter, request->filter_count);
-    for (size_t i = 0; i < request->filter_count; i++) {
-        request->filters[i].spec = request->specs[i];
-    }
-    return true;
-}
-
 static bool read_counts(const char *option, const char *text, GArray **counts, GError **error) {
     *counts =
         text ? cli_counts(option, text, 1, error) : g_array_new(FALSE, FALSE, sizeof(uint64_t));
     return *counts;
-}
-
-static void say_note(const char *message, G_GNUC_UNUSED void *context) {
-    cli_say("%s", message);
 }
 
 static void free_source(void *source) {
@@ -180,7 +163,7 @@ static bool open_sources(typed *text, bench_request *request, GError **error) {
     const uint64_t seed = request->options.seed;
     request->sources = g_ptr_array_new_with_free_func(free_source);
     if (text->keys) {
-        text->reading.note = say_note;
+        text->reading.note = cli_say_note;
         return add_source(request, key_source_new_files((const char *const *)text->keys,
                                                         (const char *const *)text->absent,
                                                         &text->reading, seed, error));
@@ -241,7 +224,8 @@ static bool read_sets(typed *text, bench_request *request, GError **error) {
 bool bench_request_read(bench_request *request, cli_call *call, GError **error) {
     g_auto(typed) text = {0};
     return parse(call, &text, request, error) && check_combinations(&text, request, error) &&
-           read_options(&text, &request->options, error) && read_filters(&text, request, error) &&
+           read_options(&text, &request->options, error) &&
+           bench_read_entrants(request, text.filters, text.hashes, text.threads, error) &&
            read_sets(&text, request, error);
 }
 

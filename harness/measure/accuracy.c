@@ -30,6 +30,10 @@ static uint64_t lost_keys(fl_filter *filter, fl_batch keys, size_t singles) {
     return lost;
 }
 
+uint64_t count_lost_keys(fl_filter *filter, fl_batch keys) {
+    return lost_keys(filter, keys, 0);
+}
+
 static uint64_t count_set(const uint8_t *answers, size_t count) {
     uint64_t set = 0;
     for (size_t i = 0; i < count; i++) {
@@ -48,7 +52,7 @@ static uint64_t lost_after_single_inserts(entrant *entry, fl_batch keys) {
     g_autofree uint8_t *inserted = g_malloc(keys.count);
     run_task(filter, (task){OP_INSERT, CALL_SINGLE, 1}, keys, inserted);
     size_t refused = keys.count - count_set(inserted, keys.count);
-    uint64_t lost = refused ? 0 : lost_keys(filter, keys, 0);
+    uint64_t lost = refused ? 0 : count_lost_keys(filter, keys);
     fl_destroy(filter);
     if (refused) {
         entrant_skip(entry, "refused %zu of %zu keys inserted one at a time", refused, keys.count);

@@ -21,27 +21,45 @@ SPECIALISED fl_status call_u64(fl_filter *filter, result_op op, uint64_t key) {
     return op == OP_REMOVE ? fl_remove_u64(filter, key) : fl_query_u64(filter, key);
 }
 
-SPECIALISED void single_calls(fl_filter *filter, result_op op, fl_batch keys, uint8_t *answers) {
+SPECIALISED void lock(pthread_mutex_t *mutex) {
+    if (mutex) {
+        pthread_mutex_lock(mutex);
+    }
+}
+
+SPECIALISED void unlock(pthread_mutex_t *mutex) {
+    if (mutex) {
+        pthread_mutex_unlock(mutex);
+    }
+}
+
+SPECIALISED void single_calls(fl_filter *filter, result_op op, fl_batch keys, uint8_t *answers,
+                              pthread_mutex_t *mutex) {
     const fl_status yes = task_is_query((task){.op = op}) ? FL_PRESENT : FL_OK;
     uint8_t unwanted = 0;
     uint8_t *answer = answers ? answers : &unwanted;
     const size_t step = answers ? 1 : 0;
     if (keys.kind == FL_KEYS_BYTES) {
         for (size_t i = 0; i < keys.count; i++, answer += step) {
+            lock(mutex);
             *answer = call_bytes(filter, op, keys.bytes[i]) == yes;
+            unlock(mutex);
         }
     } else {
         for (size_t i = 0; i < keys.count; i++, answer += step) {
+            lock(mutex);
             *answer = call_u64(filter, op, keys.u64[i]) == yes;
+            unlock(mutex);
         }
     }
 }
 
 SPECIALISED void batch_calls(fl_filter *filter, result_op op, size_t batch, fl_batch keys,
-                             uint8_t *answers) {
+                             uint8_t *answers, pthread_mutex_t *mutex) {
     for (size_t first = 0; first < keys.count; first += batch) {
         fl_batch part = fl_batch_slice(keys, first, MIN(batch, keys.count - first));
         uint8_t *part_answers = answers ? answers + first : NULL;
+        lock(mutex);
         if (op == OP_INSERT) {
             fl_insert_batch(filter, part, part_answers);
         } else if (op == OP_REMOVE) {
@@ -49,25 +67,37 @@ SPECIALISED void batch_calls(fl_filter *filter, result_op op, size_t batch, fl_b
         } else {
             fl_query_batch(filter, part, part_answers);
         }
+        unlock(mutex);
     }
 }
 
-SPECIALISED void calls(fl_filter *filter, result_op op, task job, fl_batch keys, uint8_t *answers) {
+SPECIALISED void calls(fl_filter *filter, result_op op, task job, fl_batch keys, uint8_t *answers,
+                       pthread_mutex_t *mutex) {
     if (job.call == CALL_SINGLE) {
-        single_calls(filter, op, keys, answers);
+        single_calls(filter, op, keys, answers, mutex);
     } else {
-        batch_calls(filter, op, job.batch, keys, answers);
+        batch_calls(filter, op, job.batch, keys, answers, mutex);
+    }
+}
+
+SPECIALISED void any_calls(fl_filter *filter, task job, fl_batch keys, uint8_t *answers,
+                           pthread_mutex_t *mutex) {
+    if (job.op == OP_INSERT) {
+        calls(filter, OP_INSERT, job, keys, answers, mutex);
+    } else if (job.op == OP_REMOVE) {
+        calls(filter, OP_REMOVE, job, keys, answers, mutex);
+    } else {
+        calls(filter, OP_QUERY_MIXED, job, keys, answers, mutex);
     }
 }
 
 void run_task(fl_filter *filter, task job, fl_batch keys, uint8_t *answers) {
-    if (job.op == OP_INSERT) {
-        calls(filter, OP_INSERT, job, keys, answers);
-    } else if (job.op == OP_REMOVE) {
-        calls(filter, OP_REMOVE, job, keys, answers);
-    } else {
-        calls(filter, OP_QUERY_MIXED, job, keys, answers);
-    }
+    any_calls(filter, job, keys, answers, NULL);
+}
+
+void run_task_locked(fl_filter *filter, task job, fl_batch keys, uint8_t *answers,
+                     pthread_mutex_t *mutex) {
+    any_calls(filter, job, keys, answers, mutex);
 }
 
 static void touch(const volatile uint8_t *memory, size_t size) {

@@ -5,6 +5,7 @@
 #include "harness/results/results.h"
 
 #include <filterlab.h>
+#include <pthread.h>
 
 /* One way of calling a filter. */
 typedef struct task {
@@ -20,6 +21,10 @@ static inline bool task_is_query(task job) {
 /* Passes every key to the filter through the public calls. `answers` gets 1 for each key that was
  * found, inserted or removed; it may be NULL unless the task is a query. */
 void run_task(fl_filter *filter, task job, fl_batch keys, uint8_t *answers);
+
+/* The same, holding the mutex for each call. */
+void run_task_locked(fl_filter *filter, task job, fl_batch keys, uint8_t *answers,
+                     pthread_mutex_t *mutex);
 
 /* Reads the keys, to have them in the cache as a caller who has just made them does. */
 void touch_keys(fl_batch keys);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static bool can(const entrant *entry, fl_capability capability) {
-    return entry->plan.variant->capabilities & capability;
+    return fl_plan_capabilities(&entry->plan) & capability;
 }
 
 bool entrant_is_static(const entrant *entry) {
@@ -16,7 +16,7 @@ bool entrant_runs(const entrant *entry, task job, size_t keys) {
         return false;
     }
     if (job.op == OP_INSERT && entrant_is_static(entry)) {
-        return job.call == CALL_BATCH && job.batch == keys;
+        return job.call == CALL_BATCH && job.batch == keys && entry->threads <= 1;
     }
     return job.op != OP_REMOVE || can(entry, FL_CAP_REMOVE);
 }
@@ -38,9 +38,53 @@ static void make_plan(entrant *entry) {
     }
 }
 
+static bool holds_filters(const fl_variant *variant) {
+    for (size_t i = 0; i < variant->param_count; i++) {
+        if (variant->params[i].type == FL_PARAM_VARIANT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The parameters are read even where this size or rate is refused. */
+unsigned measure_thread_modes(const char *spec, const fl_registry *registry) {
+    fl_plan plan;
+    fl_make_plan(&(fl_config){.filter = spec, .capacity = 1000, .fpr = 0.01, .registry = registry},
+                 &plan, NULL);
+    const uint32_t claims = plan.variant ? fl_plan_capabilities(&plan) : FL_CAP_INSERT;
+    if (claims & FL_CAP_CONCURRENT && holds_filters(plan.variant)) {
+        return 1U << THREADS_SHARDED;
+    }
+    if (!(claims & FL_CAP_INSERT)) {
+        return 1U << THREADS_LOCK_FREE; /* nothing changes, so nothing needs a lock */
+    }
+    return (claims & FL_CAP_CONCURRENT ? 1U << THREADS_LOCK_FREE : 0) | 1U << THREADS_SHARDED |
+           1U << THREADS_MUTEX;
+}
+
+static void share_among_threads(entrant *entry, measure_filter filter,
+                                const measure_options *options) {
+    const unsigned modes = measure_thread_modes(filter.spec, options->registry);
+    const bool is_sharded = modes == 1U << THREADS_SHARDED;
+    const bool needs_no_lock = modes == 1U << THREADS_LOCK_FREE;
+    entry->threads = filter.threads ? filter.threads : options->threads;
+    entry->mode = filter.mode;
+    if (entry->mode == THREADS_NONE) {
+        const result_thread_mode locked = is_sharded ? THREADS_SHARDED : THREADS_MUTEX;
+        entry->mode = modes & 1U << THREADS_LOCK_FREE ? THREADS_LOCK_FREE : locked;
+    }
+    if (entry->mode == THREADS_SHARDED && !is_sharded) {
+        entry->sharded_spec = g_strconcat("sharded:inner=", filter.spec, NULL);
+        entry->config.filter = entry->sharded_spec;
+    }
+    entry->config.concurrent = entry->mode == THREADS_LOCK_FREE && !needs_no_lock;
+}
+
 void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
                   double fpr, const measure_options *options) {
-    *entry = (entrant){.config = {.filter = filter.spec,
+    *entry = (entrant){.name = filter.spec,
+                       .config = {.filter = filter.spec,
                                   .capacity = filter.capacity ? filter.capacity : keys,
                                   .fpr = filter.fpr > 0 ? filter.fpr : fpr,
                                   .keys = kind,
@@ -49,6 +93,13 @@ void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint6
                                   .allocator = &entry->allocator},
                        .allocator = heap_meter_allocator(&entry->meter),
                        .row = results_blank_row()};
+    if (filter.hash && filter.hash->function) {
+        entry->config.hash = filter.hash->function;
+        entry->row.hash = filter.hash->name;
+    }
+    if (options->threads) {
+        share_among_threads(entry, filter, options);
+    }
     make_plan(entry);
     if (!entry->skipped && !filter.capacity && can(entry, FL_CAP_GROW)) {
         entry->config.capacity = (keys + options->grow - 1) / options->grow;
@@ -59,6 +110,7 @@ void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint6
 void entrant_clear(entrant *entry) {
     g_clear_pointer(&entry->filter, fl_destroy);
     g_free(entry->skipped);
+    g_free(entry->sharded_spec);
     for (size_t i = 0; i < MAX_TASKS; i++) {
         g_clear_pointer(&entry->samples[i], g_array_unref);
     }

@@ -21,7 +21,7 @@ typedef struct pool {
 
 /* Leaves the table touched. A static filter is just dropped: making it is what is timed. */
 static bool make_empty(entrant *entry, fl_filter **filter) {
-    const bool grows = entry->plan.variant->capabilities & FL_CAP_GROW;
+    const bool grows = fl_plan_capabilities(&entry->plan) & FL_CAP_GROW;
     if (*filter && !grows && !entrant_is_static(entry) && fl_clear(*filter) == FL_OK) {
         return true;
     }
@@ -116,6 +116,21 @@ static double time_slices(entrant *entry, task job, fl_batch set, size_t offset)
     return watch.total_ns / (SLICES * SLICE_KEYS);
 }
 
+/* Races can lose keys, so every filter that threads have filled is checked. */
+static double time_shared_fill(trial *run, entrant *entry, task job, fl_batch set) {
+    if (!make_empty(entry, &entry->filter)) {
+        return 0;
+    }
+    if (job.op == OP_REMOVE) {
+        fl_insert_batch(entry->filter, set, NULL);
+    }
+    const double ns_per_key = time_in_threads(run, entry, job, set);
+    if (job.op == OP_INSERT) {
+        entry->row.false_negatives += count_lost_keys(entry->filter, set);
+    }
+    return ns_per_key;
+}
+
 static fl_batch shuffled_copies(trial *run, size_t total, key_buffer *buffer) {
     const size_t keys = run->keys->all.count;
     g_autofree uint64_t *numbers = g_new(uint64_t, total);
@@ -136,7 +151,11 @@ static void sample_task(trial *run, size_t place, unsigned round, key_buffer *bu
     g_autofree uint64_t *order = trial_order(run, run->count);
     for (size_t i = 0; i < run->count && !trial_stopped(run); i++) {
         entrant *entry = &run->entrants[order[i]];
-        if (entrant_runs(entry, due->job, set.count)) {
+        const bool runs = entrant_runs(entry, due->job, set.count);
+        if (runs && entry->threads && !entrant_is_static(entry)) {
+            const fl_batch keys = fl_batch_slice(copies, 0, set.count);
+            entrant_record(entry, place, round, time_shared_fill(run, entry, due->job, keys));
+        } else if (runs) {
             entrant_record(entry, place, round,
                            sliced ? time_slices(entry, due->job, set, offset)
                                   : time_whole_fills(entry, due->job, set, copies));

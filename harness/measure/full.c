@@ -51,16 +51,15 @@ static fl_batch draw_probes(trial *run, const scheduled_task *entry, key_buffer 
 }
 
 /* The keys are counters in one small array, so that they take no cache from the table. */
-static void warm_table(trial *run, const entrant *entry) {
+void warm_table(const entrant *entry, size_t reads, uint64_t first) {
     uint64_t counters[WARMING_BATCH];
     fl_key texts[WARMING_BATCH];
     uint8_t found[WARMING_BATCH];
     for (size_t i = 0; i < WARMING_BATCH; i++) {
         texts[i] = (fl_key){&counters[i], sizeof counters[i]};
     }
-    const fl_batch keys = {run->keys->all.kind, WARMING_BATCH, texts, counters};
-    const size_t reads = trial_warming_reads(run, entry->row.bytes);
-    uint64_t next = trial_random(run, UINT64_MAX);
+    const fl_batch keys = {entry->config.keys, WARMING_BATCH, texts, counters};
+    uint64_t next = first;
     for (size_t done = 0; done < reads; done += WARMING_BATCH) {
         for (size_t i = 0; i < WARMING_BATCH; i++) {
             counters[i] = next++;
@@ -79,9 +78,6 @@ static double time_probes(fl_filter *filter, task job, fl_batch probes, uint8_t 
         run_task(filter, job, part, answers);
         stopwatch_stop(&watch);
     }
-    if (job.op == OP_REMOVE) {
-        fl_insert_batch(filter, probes, NULL);
-    }
     return watch.total_ns / (double)probes.count;
 }
 
@@ -95,12 +91,19 @@ static void visit(trial *run, entrant *entry, const round_probes *probes, unsign
             !entrant_runs(entry, due->job, run->keys->all.count)) {
             continue;
         }
-        if (!warm) {
-            warm_table(run, entry);
+        if (!warm && !entry->threads) {
+            warm_table(entry, trial_warming_reads(run, entry->row.bytes),
+                       trial_random(run, UINT64_MAX));
             warm = true;
         }
+        const fl_batch keys = probes->keys[place];
         entrant_record(entry, place, round,
-                       time_probes(entry->filter, due->job, probes->keys[place], probes->answers));
+                       entry->threads
+                           ? time_in_threads(run, entry, due->job, keys)
+                           : time_probes(entry->filter, due->job, keys, probes->answers));
+        if (due->job.op == OP_REMOVE) {
+            fl_insert_batch(entry->filter, keys, NULL);
+        }
     }
 }
 

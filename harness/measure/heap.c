@@ -37,7 +37,7 @@ static int64_t live_bytes(void) {
 
 void heap_meter_start(heap_meter *meter) {
     reset_peak();
-    *meter = (heap_meter){.start = live_bytes()};
+    *meter = (heap_meter){.start = live_bytes(), .thread = g_thread_self()};
 }
 
 uint64_t heap_meter_held(const heap_meter *meter) {
@@ -56,8 +56,10 @@ static void *allocate(void *context, size_t size, size_t alignment) {
     const fl_allocator *heap = fl_default_allocator();
     void *memory = heap->allocate(heap->context, size, alignment);
     heap_meter *meter = context;
-    int64_t held = (int64_t)heap_meter_held(meter);
-    meter->peak = MAX(meter->peak, held);
+    if (meter->thread == g_thread_self()) {
+        int64_t held = (int64_t)heap_meter_held(meter);
+        meter->peak = MAX(meter->peak, held);
+    }
     return memory;
 }
 

@@ -8,6 +8,7 @@
 /* Counts this thread's allocations from heap_meter_start on. */
 typedef struct heap_meter {
     int64_t start, peak;
+    void *thread;
 } heap_meter;
 
 /* The library's default allocator, watched by `meter`, which must outlive what is allocated. */

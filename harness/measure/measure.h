@@ -10,6 +10,7 @@
 #define HARNESS_MEASURE_H
 
 #include "datasets/datasets.h"
+#include "harness/hashes/hashes.h"
 #include "harness/results/results.h"
 
 #include <signal.h>
@@ -19,10 +20,20 @@ GQuark measure_error_quark(void);
 enum { MEASURE_ERROR_STOPPED };
 
 typedef struct measure_filter {
-    const char *spec;  /* as fl_config.filter takes it; names the row */
-    double fpr;        /* sizes this filter if not 0; its row still carries the case's target */
-    uint64_t capacity; /* sizes it if not 0, in place of the number of keys and `grow` */
+    const char *spec;     /* as fl_config.filter takes it; names the row */
+    double fpr;           /* sizes this filter if not 0; its row still carries the case's target */
+    uint64_t capacity;    /* sizes it if not 0, in place of the number of keys and `grow` */
+    const key_hash *hash; /* NULL for the variant's own */
+
+    /* Both optional, and only with measure_options.threads, which is the most that any has. */
+    unsigned threads;
+    result_thread_mode mode; /* THREADS_SHARDED puts a filter without shards inside `sharded` */
 } measure_filter;
+
+enum { MEASURE_MAX_THREADS = 256 };
+
+/* The ways in which threads can share the filter, as bits 1 << result_thread_mode. */
+unsigned measure_thread_modes(const char *spec, const fl_registry *registry);
 
 #define MEASURE_ALL_OPS ((1U << OP_END) - 1)
 #define MEASURE_ALL_CALLS ((1U << CALL_END) - 1)

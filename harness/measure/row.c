@@ -98,7 +98,10 @@ static void add_timings(result_row *row, result_timing *timings, const entrant *
 
 void entrant_add_row(const entrant *entry, const trial *run, results *record) {
     result_row row = entry->skipped ? results_blank_row() : entry->row;
-    row.filter = entry->config.filter;
+    row.filter = entry->name;
+    row.hash = entry->row.hash;
+    row.threads = MAX(entry->threads, 1);
+    row.thread_mode = entry->mode;
     row.dataset = key_source_name(run->keys->source);
     row.key_digest = run->keys->digest;
     row.keys = run->keys->all.count;
@@ -112,13 +115,13 @@ void entrant_add_row(const entrant *entry, const trial *run, results *record) {
     if (variant) {
         row.parameters = parameters.text;
         row.is_static = entrant_is_static(entry);
-        row.is_foreign = variant->capabilities & FL_CAP_FOREIGN;
+        row.is_foreign = fl_plan_capabilities(&entry->plan) & FL_CAP_FOREIGN;
         row.is_plugin = fl_registry_find(fl_builtin_registry(), variant->name) != variant;
     }
     result_timing timings[MAX_TASKS];
     if (variant && !entry->skipped) {
         row.bits_per_key = row.bytes ? 8 * (double)row.bytes / (double)row.keys : NAN;
-        if (variant->capabilities & FL_CAP_GROW) {
+        if (fl_plan_capabilities(&entry->plan) & FL_CAP_GROW) {
             add_growth_cycle(&row, &entry->plan);
         }
         add_accuracy(&row, entry);

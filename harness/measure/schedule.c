@@ -55,7 +55,8 @@ static void add_task(schedule *plan, task job, uint64_t keys, const measure_opti
     const bool once = job.op == OP_INSERT && options->build_once;
     entry.samples = once ? 1 : samples_of(entry.keys, options);
     entry.warm_up = !once && entry.keys <= SHORT_SAMPLE;
-    entry.is_the_build = once || (job.op == OP_INSERT && job.batch == keys && keys > MEDIUM_SAMPLE);
+    const bool is_long_build = job.op == OP_INSERT && job.batch == keys && keys > MEDIUM_SAMPLE;
+    entry.is_the_build = (once || is_long_build) && !options->threads; /* one thread builds */
     plan->tasks[plan->count++] = entry;
 }
 
@@ -110,6 +111,9 @@ measure_options options_for_case(const measure_options *options, double fpr, siz
     const uint64_t most_probes = (UINT64_C(8) << 30) / key_size + 1;
     measure_options fitted = *options;
     fitted.probes = probes_wanted(fpr, options);
+    if (options->threads) { /* long enough that threads which start a little apart still overlap */
+        fitted.sample_keys = MAX(options->sample_keys * options->threads, SHORT_SAMPLE);
+    }
     if (key_size > LONG_KEY) {
         fitted.sample_keys = MIN(fitted.sample_keys, most_sample_keys);
         fitted.probes = options->probes ? options->probes : MIN(fitted.probes, most_probes);

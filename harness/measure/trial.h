@@ -14,6 +14,10 @@ struct measure_keys {
 
 /* One filter of the case. */
 typedef struct entrant {
+    const char *name;
+    char *sharded_spec; /* if the filter that was named runs inside `sharded` */
+    unsigned threads;   /* 0: nothing guards the filter, and the calling thread times it */
+    result_thread_mode mode;
     fl_config config;
     fl_plan plan;
     heap_meter meter;
@@ -85,6 +89,15 @@ void count_false_negatives(entrant *entry, fl_batch keys); /* accuracy.c */
 void count_false_positives(trial *run);
 void time_full_filters(trial *run); /* full.c */
 void time_fills(trial *run);        /* fill.c */
+
+/* Brings the table into this processor's caches, by queries of the integers from `first` on. */
+void warm_table(const entrant *entry, size_t reads, uint64_t first); /* full.c */
+
+/* The keys that a batch query misses. */
+uint64_t count_lost_keys(fl_filter *filter, fl_batch keys); /* accuracy.c */
+
+/* The ns per key of the entrant's threads, which divide `keys` among them. */
+double time_in_threads(trial *run, const entrant *entry, task job, fl_batch keys); /* team.c */
 
 /* ---- floor.c --------------------------------------------------------------------------------- */
 

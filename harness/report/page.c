@@ -103,8 +103,8 @@ static void append_body(GString *html, const page_charts *charts, const void *co
 
 static GPtrArray *charts_of(const survey *view) {
     static chart *(*const makers[])(const survey *) = {
-        pareto_chart, throughput_chart, scaling_chart,
-        space_chart,  accuracy_chart,   accuracy_ratio_chart,
+        threads_chart, hashes_chart, pareto_chart,   throughput_chart,
+        scaling_chart, space_chart,  accuracy_chart, accuracy_ratio_chart,
     };
     GPtrArray *charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_free);
     for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {

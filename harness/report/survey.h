@@ -51,6 +51,8 @@ chart *accuracy_chart(const survey *view);
 chart *accuracy_ratio_chart(const survey *view);
 chart *throughput_chart(const survey *view);
 chart *scaling_chart(const survey *view);
+chart *threads_chart(const survey *view);
+chart *hashes_chart(const survey *view);
 chart *pareto_chart(const survey *view);
 
 /* The kind of query that the charts of speed show: mixed batches, if the runs have them. */

@@ -1,0 +1,125 @@
+/* Sharded filters in one thread; races/ has them in several. */
+#include "tests/filters/cases.h"
+
+#include <criterion/criterion.h>
+
+static fl_status refusal(const char *spec, bool concurrent, const char *reason) {
+    const fl_config config = {.filter = spec,
+                              .capacity = 1000,
+                              .fpr = 0.01,
+                              .keys = FL_KEYS_U64,
+                              .concurrent = concurrent};
+    fl_filter *filter = NULL;
+    fl_error error = {""};
+    const fl_status status = fl_create(&config, &filter, &error);
+    cr_assert(!filter && strstr(error.message, reason), "%s: %s", spec, error.message);
+    return status;
+}
+
+Test(sharded, refusals_give_the_way_out) {
+    cr_expect_eq(refusal("cuckoo", true, "sharded:inner=cuckoo"), FL_ERR_UNSUPPORTED);
+    cr_expect_eq(refusal("sharded:inner=sharded", false, "inner one"), FL_ERR_ARGUMENT);
+    cr_expect_eq(refusal("sharded:inner=window", false, "duration"), FL_ERR_ARGUMENT);
+    cr_expect_eq(refusal("sharded:prefix=9", false, "1 to 8"), FL_ERR_ARGUMENT);
+    cr_expect_eq(refusal("sharded:shards=4:share=250", false, "at least"), FL_ERR_TARGET);
+    cr_expect_eq(refusal("sharded:inner=fuse", false, "fl_build"), FL_ERR_STATIC);
+}
+
+Test(sharded, every_inner_variant_serves_and_is_saved) {
+    enum { KEYS = 3000 };
+    g_autofree uint64_t *keys = static_counters(0, KEYS);
+    const fl_registry *registry = fl_builtin_registry();
+    for (size_t i = 0; i < registry->count; i++) {
+        const fl_variant *inner = registry->variants[i];
+        if (g_str_equal(inner->name, "sharded")) {
+            continue;
+        }
+        g_autofree char *spec =
+            g_strconcat("sharded:shards=5:inner=", inner->name,
+                        inner->capabilities & FL_CAP_EXPIRE ? ":duration=1h" : "", NULL);
+        g_autoptr(fl_filter) filter =
+            static_build((fl_config){.filter = spec, .fpr = 0.01, .keys = FL_KEYS_U64}, keys, KEYS);
+        cr_expect_eq(fl_plan_capabilities(fl_get_plan(filter)),
+                     inner->capabilities | FL_CAP_CONCURRENT);
+        const size_t size = fl_saved_size(filter);
+        g_autofree void *file = g_malloc(size);
+        g_autoptr(fl_filter) loaded = NULL;
+        fl_error error = {""};
+        cr_assert_eq(fl_save(filter, file, size, NULL), FL_OK, "%s", spec);
+        cr_assert_eq(fl_load(NULL, file, size, &loaded, &error), FL_OK, "%s: %s", spec,
+                     error.message);
+        cr_expect_eq(fl_shard_replace(loaded, 2, fl_batch_u64(keys, KEYS), NULL), FL_OK);
+        cr_expect_eq(case_hits(loaded, 0, KEYS), KEYS, "%s", spec);
+    }
+}
+
+Test(sharded, cuckoo_shards_take_the_whole_capacity) {
+    for (unsigned seed = 0; seed < 40; seed++) {
+        const size_t keys = 1 + (size_t)seed * seed * 10;
+        g_autoptr(fl_filter) filter = case_filter(
+            keys, 0.01, "sharded:inner=cuckoo:shards=%u:seed=%u", 1 + seed * seed % 97, seed);
+        case_insert(filter, 0, keys);
+        cr_assert_eq(case_hits(filter, 0, keys), keys);
+        cr_assert_not(fl_get_stats(filter).over_capacity);
+    }
+}
+
+/* Small integers all have the same first byte. */
+Test(sharded, one_prefix_may_take_every_key) {
+    g_autoptr(fl_filter) safe = case_filter(10000, 0.01, "sharded:shards=8:prefix=1");
+    case_insert(safe, 0, 10000);
+    cr_expect_lt(case_hits(safe, 10000, 100000), 1200);
+    cr_expect_not(fl_get_stats(safe).over_capacity);
+
+    g_autoptr(fl_filter) tight = case_filter(10000, 0.01, "sharded:shards=8:prefix=1:share=2000");
+    case_insert(tight, 0, 4000);
+    const fl_stats stats = fl_get_stats(tight);
+    cr_expect(stats.over_capacity);
+    cr_expect_float_eq((double)case_hits(tight, 10000, 100000) / 100000, stats.expected_fpr, 0.01);
+}
+
+Test(sharded, a_shard_is_cleared_and_replaced_alone) {
+    const fl_config config = {
+        .filter = "sharded:inner=exact:prefix=3:shards=64", .capacity = 10, .trim = true};
+    const fl_key keys[] = {{"eu-1", 4}, {" eu-2", 5}, {"us-1", 4}, {"us-2", 4}, {"e", 1}};
+    g_autoptr(fl_filter) filter = NULL;
+    cr_assert_eq(fl_build(&config, fl_batch_bytes(keys, 3), &filter, NULL), FL_OK);
+    size_t shards[5];
+    for (size_t i = 0; i < 5; i++) {
+        cr_assert_eq(fl_shard_of(filter, keys[i].data, keys[i].size, &shards[i]), FL_OK);
+    }
+    cr_assert(shards[0] == shards[1] && shards[1] != shards[2] && shards[2] == shards[3]);
+    cr_expect_eq(fl_shard_clear(filter, shards[0]), FL_OK);
+    cr_expect_eq(case_hits_among(filter, fl_batch_bytes(keys, 4)), 1);
+    cr_expect_eq(fl_shard_replace(filter, shards[0], fl_batch_bytes(keys + 1, 3), NULL), FL_OK);
+    uint8_t found[4];
+    cr_expect_eq(fl_query_batch(filter, fl_batch_bytes(keys, 4), found), FL_OK);
+    cr_expect_arr_eq(found, ((uint8_t[]){0, 1, 1, 0}), 4);
+    fl_stats stats;
+    cr_expect(fl_shard_stats(filter, shards[0], &stats) == FL_OK && stats.estimated_keys == 1);
+    cr_expect_eq(fl_shard_clear(filter, 64), FL_ERR_ARGUMENT);
+    cr_expect_eq(fl_shard_of_u64(filter, 1, shards), FL_ERR_KEY_KIND);
+}
+
+Test(sharded, a_refused_merge_or_replacement_changes_nothing) {
+    g_autoptr(fl_filter) into = case_filter(4000, 0.001, "sharded:shards=4:inner=cuckoo");
+    g_autoptr(fl_filter) from = case_filter(4000, 0.001, "sharded:shards=4:inner=cuckoo");
+    g_autofree uint64_t *many = static_counters(0, 20000);
+    case_insert(into, 0, 4000);
+    case_insert(from, 4000, 4000);
+    cr_assert_eq(fl_shard_replace(from, 0, fl_batch_u64(many + 19990, 10), NULL), FL_OK);
+    const uint64_t before = static_digest(into);
+    cr_expect_eq(fl_merge(into, from, NULL), FL_ERR_FULL);
+    cr_expect_eq(fl_shard_replace(into, 1, fl_batch_u64(many, 20000), NULL), FL_ERR_FULL);
+    cr_expect_eq(static_digest(into), before);
+}
+
+Test(sharded, the_most_shards_batch_like_single_calls) {
+    g_autoptr(fl_filter) batched = case_filter(20000, 0.01, "sharded:shards=1024");
+    g_autoptr(fl_filter) single = case_filter(20000, 0.01, "sharded:shards=1024");
+    case_insert(batched, 0, 20000);
+    for (uint64_t key = 0; key < 20000; key++) {
+        fl_insert_u64(single, key);
+    }
+    cr_expect_eq(static_digest(batched), static_digest(single));
+}
