@@ -8,6 +8,11 @@ extern const fl_variant fl_blocked_variant;
 FL_DECLARE_KERNELS(fl_bind_kernel, fl_blocked_bind);
 FL_DECLARE_KERNELS(fl_bind_kernel, fl_blocked_bind_shared);
 
+/* Sets found[i] if any of the tables, which share a layout, has hash i. */
+typedef void fl_blocked_any(const fl_table *const *tables, size_t count, const fl_batch *hashes,
+                            uint8_t *found);
+FL_DECLARE_KERNELS(fl_blocked_any, fl_blocked_query_any);
+
 enum { FL_BLOCKED_BITS, FL_BLOCKED_BLOCK, FL_BLOCKED_PROBES };
 
 /* A block is 256 or 512 bits, cut into words of 32 or 64 bits. A key sets one bit in each word. */

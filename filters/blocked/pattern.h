@@ -23,6 +23,20 @@ FL_INLINE fl_v32 pattern(uint64_t hash, unsigned part, fl_block_layout layout) {
     return (fl_v32)(((fl_v64){0} + 1) << ((fl_v64)products >> 58));
 }
 
+FL_INLINE bool has_pattern(const fl_table *table, fl_spot spot, fl_block_layout layout) {
+    const fl_v32 *block = (const fl_v32 *)(table->data + spot.first);
+    fl_v32 missing = {0};
+    const unsigned last = block_vectors(layout) - 1;
+    if (last == 0) {
+        return fl_covers(block[0], pattern(spot.hash, 0, layout));
+    }
+#pragma GCC unroll 4
+    for (unsigned part = 0; part <= last; part++) {
+        missing |= pattern(spot.hash, part, layout) & ~block[part];
+    }
+    return fl_covers((fl_v32){0}, missing);
+}
+
 #define DEFINE_LAYOUT(layout, block, word)                                                         \
     static const fl_block_layout layout = {.block_bits = (block), .word_bits = (word)};            \
     FL_INLINE fl_spot layout##_locate(const void *state, uint64_t hash) {                          \

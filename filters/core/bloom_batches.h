@@ -3,6 +3,7 @@
 #define FL_BLOOM_BATCHES_H
 
 #include "core/bloom_queries.h"
+#include "core/partition.h"
 
 /* One probe of each key of a group. */
 typedef struct row {
@@ -78,11 +79,10 @@ FL_INLINE bool always_mark(uint8_t *byte, uint64_t selector) {
 }
 
 /* An entry is a cell's number, cut to 32 bits: its region supplies the rest. */
-static void drain(const fl_table *table, uint64_t region, const void *entries, size_t bytes) {
+static void drain(const fl_table *table, uint64_t region, const uint32_t *cells, size_t count) {
     uint8_t *data = table->data + (region & ~(uint64_t)(UINT32_MAX >> CELLS_PER_BYTE_SHIFT));
-    const uint32_t *cells = entries;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < bytes / sizeof *cells; i++) {
+    for (size_t i = 0; i < count; i++) {
         mark(data, cells[i]);
     }
 }
@@ -90,8 +90,7 @@ static void drain(const fl_table *table, uint64_t region, const void *entries, s
 static bool insert_by_region(const fl_bloom *state, const fl_batch *keys) {
     const fl_bloom bloom = *state;
     fl_bins bins;
-    if (!fl_bins_open(&bins, &state->table, (uint64_t)keys->count * bloom.probes,
-                      sizeof(uint32_t))) {
+    if (!fl_bins_open(&bins, &state->table, (uint64_t)keys->count * bloom.probes)) {
         return false;
     }
     const unsigned shift = bins.region_shift + CELLS_PER_BYTE_SHIFT;
@@ -104,7 +103,7 @@ static bool insert_by_region(const fl_bloom *state, const fl_batch *keys) {
             for (size_t i = 0; i < FL_BINS_CHUNK; i += FL_LANES) {
                 fl_store_lanes(cells + i, next_cells(&bloom, walks + i));
             }
-            fl_bins_add(&bins, &state->table, cells, FL_BINS_CHUNK, sizeof(uint32_t), shift, drain);
+            fl_bins_add(&bins, &state->table, cells, shift, drain);
         }
     }
     fl_bins_finish(&bins, &state->table, drain);

@@ -74,9 +74,10 @@ FL_INLINE void run_round(const fl_bloom *bloom, uint64_t *walks, size_t groups, 
 FL_INLINE void query_chunk(const fl_bloom *bloom, uint64_t *walks, size_t count, uint8_t *found) {
     uint16_t places[CHUNK];
     uint8_t passed[CHUNK];
-    for (uint16_t at = 0; at < count; at += FL_GROUP) {
-        for (uint16_t i = 0; i < FL_GROUP; i++) {
-            places[at + i] = at + i;
+    for (unsigned at = 0; at < count; at += FL_GROUP) {
+        uint16_t *group = places + at;
+        for (unsigned i = 0; i < FL_GROUP; i++) {
+            group[i] = (uint16_t)(at + i);
         }
     }
     memset(found, 0, count);

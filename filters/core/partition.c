@@ -13,7 +13,7 @@ static uint32_t bin_start(const fl_bins *bins, uint32_t bin) {
            bin * FL_CACHE_LINE % (uint32_t)fl_min(4096, bins->bin_bytes / 8);
 }
 
-bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t entry_bytes) {
+bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes) {
     if (!fl_table_is_vast(table) ||
         writes < table->bytes / FL_CACHE_LINE * LEAST_WRITES_PER_LINE * 2) {
         return false;
@@ -27,7 +27,7 @@ bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t 
     }
     const uint32_t count = (uint32_t)fl_divide_up(table->bytes, (uint64_t)1 << shift);
     const uint32_t bin_bytes = (uint32_t)fl_min(1U << (shift - 1), MOST_SCRATCH / FL_MAX_BINS);
-    if (bin_bytes / entry_bytes < (1U << shift) / FL_CACHE_LINE * LEAST_WRITES_PER_LINE) {
+    if (bin_bytes / sizeof(uint32_t) < (1U << shift) / FL_CACHE_LINE * LEAST_WRITES_PER_LINE) {
         return false;
     }
     const fl_allocator *allocator = &table->context->allocator;
@@ -57,7 +57,8 @@ void fl_bins_drain(const fl_bins *bins, const fl_table *table, uint32_t bin, fl_
         (void)*(const volatile uint8_t *)(table->data + at);
     }
     const uint32_t start = bin_start(bins, bin);
-    drain(table, region, bins->scratch + start, bins->used[bin] - start);
+    drain(table, region, (const uint32_t *)(bins->scratch + start),
+          (bins->used[bin] - start) / sizeof(uint32_t));
     bins->used[bin] = start;
 }
 

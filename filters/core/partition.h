@@ -2,7 +2,8 @@
  *
  * Each write is put in the bin of its region. A full bin is applied at once: the region streams in
  * order, and every cache line serves several writes for one miss. This suits only writes that
- * commute, so the table ends the same as without it. The bins take at most half the table's size
+ * commute, so the table ends the same as without it. It pays where a key writes to
+ * several cache lines. The bins take at most half the table's size
  * and at most 128 MiB, for the length of the call; if they cannot be had the caller goes the
  * ordinary way.
  */
@@ -23,29 +24,30 @@ typedef struct fl_bins {
 } fl_bins;
 
 /* False when sorting `writes` entries would not pay, or there is no memory for it. */
-bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes, size_t entry_bytes);
+bool fl_bins_open(fl_bins *bins, const fl_table *table, uint64_t writes);
 
 /* Applies entries to the region that begins at byte `region` of the table. */
-typedef void fl_drain(const fl_table *table, uint64_t region, const void *entries, size_t bytes);
+typedef void fl_drain(const fl_table *table, uint64_t region, const uint32_t *entries,
+                      size_t count);
 
 void fl_bins_drain(const fl_bins *bins, const fl_table *table, uint32_t bin, fl_drain *drain);
 void fl_bins_finish(fl_bins *bins, const fl_table *table, fl_drain *drain);
 
-/* Bins the low `entry_bytes` of each entry by `entry >> bin_shift`. */
+/* Bins the low half of each of a chunk of entries by `entry >> bin_shift`. */
 FL_INLINE void fl_bins_add(const fl_bins *bins, const fl_table *table, const uint64_t *entries,
-                           size_t count, size_t entry_bytes, unsigned bin_shift, fl_drain *drain) {
+                           unsigned bin_shift, fl_drain *drain) {
     uint32_t *used = bins->used;
     uint8_t *scratch = bins->scratch;
     const uint32_t within_bin = bins->bin_bytes - 1;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < FL_BINS_CHUNK; i++) {
         const uint64_t entry = entries[i];
         const uint64_t bin = entry >> bin_shift;
         const uint64_t place = used[bin];
-        memcpy(scratch + place, &entry, entry_bytes);
+        memcpy(scratch + place, &entry, sizeof(uint32_t));
         fl_prefetch(scratch + place + FL_CACHE_LINE);
-        used[bin] = (uint32_t)(place + entry_bytes);
-        if (FL_UNLIKELY(((place + entry_bytes) & within_bin) == 0)) {
+        used[bin] = (uint32_t)(place + sizeof(uint32_t));
+        if (FL_UNLIKELY(((place + sizeof(uint32_t)) & within_bin) == 0)) {
             fl_bins_drain(bins, table, (uint32_t)bin, drain);
         }
     }

@@ -9,11 +9,10 @@
 #define FL_PIPELINE_H
 
 #include "core/hash.h"
-#include "core/partition.h"
 #include "core/simd.h"
 #include "core/table.h"
 
-enum { FL_GROUP = 16, FL_LAG = 64, FL_RING = 8 };
+enum { FL_GROUP = 16, FL_RING = 8, FL_LAG = (FL_RING - 1) * FL_GROUP };
 
 /* A hash and where it lands; what `first` and `second` count is up to the variant. */
 typedef struct fl_spot {
@@ -175,35 +174,6 @@ FL_INLINE void fl_locate_cells(const fl_table *table, fl_group *group, unsigned 
 
 FL_INLINE void fl_prefetch_cell(const void *state, fl_spot spot) {
     fl_prefetch(((const fl_table *)state)->data + spot.first);
-}
-
-/* Inserts a big batch region by region, or returns false where that would not pay. An entry is the
- * low half of a key's hash, then its cell's offset as 32 bits. */
-FL_INLINE bool fl_insert_by_region(const fl_table *table, const fl_batch *batch, uint8_t *inserted,
-                                   unsigned shift, fl_drain *drain) {
-    fl_bins bins;
-    if (!fl_bins_open(&bins, table, batch->count, sizeof(uint64_t))) {
-        return false;
-    }
-    const fl_table copy = *table;
-    const fl_batch keys = *batch;
-    uint64_t entries[FL_BINS_CHUNK] = {0};
-    for (size_t at = 0; at < keys.count; at += FL_BINS_CHUNK) {
-        const size_t count = (size_t)fl_min(FL_BINS_CHUNK, keys.count - at);
-        fl_hash_keys(&keys, at, count, copy.salt, entries);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < FL_BINS_CHUNK; i += FL_LANES) {
-            const fl_lanes hash = fl_load_lanes(entries + i);
-            fl_store_lanes(entries + i,
-                           FL_CELL_OFFSET(&copy, hash, shift + 32) | (hash & UINT32_MAX));
-        }
-        fl_bins_add(&bins, table, entries, count, sizeof *entries, 32 + bins.region_shift, drain);
-    }
-    fl_bins_finish(&bins, table, drain);
-    if (inserted) {
-        memset(inserted, 1, keys.count);
-    }
-    return true;
 }
 
 /* Defines name_bytes, name_u64 and name_hashed from `fl_spot locate(state, hash)` and a step. */

@@ -1,5 +1,7 @@
 /* Hashes each key once and hands the hash to the layers. Every insert is an insert-if-absent, so
  * repeating a key never makes the filter grow. */
+#include "blocked/blocked.h"
+#include "core/filter.h"
 #include "core/pipeline.h"
 #include "scalable/scalable.h"
 
@@ -58,13 +60,39 @@ FL_DEFINE_SINGLES(query, locate, query)
 FL_DEFINE_SINGLES(insert_if_absent, locate, insert_if_absent)
 FL_DEFINE_SINGLES(insert, locate, insert)
 
+static bool can_share_pattern(const fl_filter *one, const fl_filter *other) {
+    if (one->plan.variant != &fl_blocked_variant || other->plan.variant != &fl_blocked_variant) {
+        return false;
+    }
+    const fl_block_layout a = fl_blocked_layout(&one->plan);
+    const fl_block_layout b = fl_blocked_layout(&other->plan);
+    return a.block_bits == b.block_bits && a.word_bits == b.word_bits;
+}
+
+/* Asks the first of `count` layers, with those after it that are like it. Returns how many. */
+static size_t query_alike(fl_filter *const *layers, size_t count, const fl_batch *hashes,
+                          uint8_t *found) {
+    const fl_table *tables[FL_SCALABLE_LAYERS] = {layers[0]->state};
+    size_t alike = 1;
+    for (; alike < count && can_share_pattern(layers[0], layers[alike]); alike++) {
+        tables[alike] = layers[alike]->state;
+    }
+    if (alike > 1) {
+        FL_KERNEL(fl_blocked_query_any)(tables, alike, hashes, found);
+    } else {
+        (void)fl_query_batch_at(layers[0], hashes, found);
+    }
+    return alike;
+}
+
 /* Sets found[i] for each hash that one of layers first..end-1 has. */
 static void query_hashes(const fl_scalable *scalable, size_t first, size_t end,
                          const uint64_t *hashes, size_t count, uint8_t *restrict found) {
+    const fl_batch batch = {.kind = FL_KEYS_HASHED, .count = count, .u64 = hashes};
     uint8_t here[CHUNK];
     memset(found, 0, count);
-    for (size_t layer = first; layer < end; layer++) {
-        (void)fl_query_batch(scalable->layers[layer], fl_batch_u64(hashes, count), here);
+    for (size_t layer = first; layer < end;) {
+        layer += query_alike(scalable->layers + layer, end - layer, &batch, here);
         size_t i = 0;
         for (; i + 8 <= count; i += 8) {
             const uint64_t either = fl_load64(found + i) | fl_load64(here + i);

@@ -69,7 +69,7 @@ static void assert_scratch_within_bounds(const gate *through, const fl_filter *f
     cr_assert_leq(through->largest, MIN(fl_get_plan(filter)->bytes / 2, 128 << 20) + slack);
 }
 
-static void assert_sorted_batch_is_like_single_inserts(const char *spec, fl_batch keys) {
+static void assert_batch_is_like_single_inserts(const char *spec, fl_batch keys, bool sorted) {
     const fl_config config = {.filter = spec, .keys = keys.kind};
     gate through;
     g_autoptr(fl_filter) single = gated_filter(config, &through);
@@ -77,19 +77,23 @@ static void assert_sorted_batch_is_like_single_inserts(const char *spec, fl_batc
         (void)(keys.bytes ? fl_insert(single, keys.bytes[i].data, keys.bytes[i].size)
                           : fl_insert_u64(single, keys.u64[i]));
     }
-    for (int closed = 0; closed <= 1; closed++) {
+    for (int closed = 0; closed <= sorted; closed++) {
         g_autoptr(fl_filter) batch = gated_filter(config, &through);
         g_autofree uint8_t *inserted = g_malloc0(keys.count);
         through.closed = closed;
         cr_assert_eq(fl_insert_batch(batch, keys, inserted), FL_OK);
-        assert_scratch_within_bounds(&through, batch);
+        if (sorted) {
+            assert_scratch_within_bounds(&through, batch);
+        } else {
+            cr_assert_eq(through.largest, 0, "%s took scratch memory", spec);
+        }
         cr_assert_null(memchr(inserted, 0, keys.count));
         cr_assert_eq(static_digest(batch), static_digest(single), "%s, %s scratch", spec,
                      closed ? "without" : "with");
     }
 }
 
-Test(large, a_sorted_batch_gives_the_bytes_of_single_inserts) {
+Test(large, a_big_batch_gives_the_bytes_of_single_inserts) {
     /* Enough copies of one key to fill its bins, and a count that ends in part of a group. */
     enum { COUNT = 2200037, COPIES = 40000 };
     static const char *const specs[] = {
@@ -103,8 +107,9 @@ Test(large, a_sorted_batch_gives_the_bytes_of_single_inserts) {
     }
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
         /* Each kind of key has its own loop; the golden digests compare instruction sets. */
-        assert_sorted_batch_is_like_single_inserts(specs[i], i % 2 ? fl_batch_bytes(strings, COUNT)
-                                                                   : fl_batch_u64(integers, COUNT));
+        assert_batch_is_like_single_inserts(
+            specs[i], i % 2 ? fl_batch_bytes(strings, COUNT) : fl_batch_u64(integers, COUNT),
+            !g_str_has_prefix(specs[i], "blocked"));
     }
 }
 

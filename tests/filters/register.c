@@ -62,7 +62,7 @@ Test(register_filter, a_key_sets_just_the_bits_that_it_locates_in_one_word) {
     }
 }
 
-/* A batch this large is sorted by region of the table, and a concurrent filter has its own code. */
+/* Batches into a table this large prefetch, and a concurrent filter has its own code. */
 Test(register_filter, every_way_of_inserting_sets_the_same_bits) {
     enum { COUNT = 2200037, PIECE = 1001 };
     static const char *const specs[] = {"register:bits=270M:probes=6",
