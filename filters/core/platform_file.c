@@ -200,7 +200,8 @@ fl_status fl_output_open(fl_output *output, const char *path, fl_error *error) {
         return output->file >= 0 ? FL_OK : fl_fail_io(error, "write");
     }
     /* Renaming would get past a file's being read-only. */
-    if ((exists && access(path, W_OK) != 0) || !follow_links(output, path)) {
+    if ((exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0) ||
+        !follow_links(output, path)) {
         return fl_fail_io(error, "write");
     }
     if (!open_folder(output) || !open_temporary(output, exists ? 0600 : 0666)) {

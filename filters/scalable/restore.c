@@ -43,7 +43,7 @@ static bool are_layers_sound(const fl_plan *plan, const fl_stored *stored, bool 
         keys *= plan->params[FL_SCALABLE_GROWTH].real;
         bytes += layer->plan.bytes;
     }
-    return !cap || bytes <= cap;
+    return (!cap || bytes <= cap) && plan->capacity <= stored->inner[0]->plan.capacity;
 }
 
 fl_status fl_scalable_restore(const fl_plan *plan, const fl_context *context,

@@ -63,13 +63,25 @@ Test(file_paths, links_are_followed_even_to_a_file_that_is_not_there_yet) {
     cr_expect_eq(save_keys("loop", OLD_KEYS, NULL), FL_ERR_IO);
 }
 
-Test(file_paths, a_read_only_file_is_not_replaced) {
-    if (geteuid() == 0) {
-        cr_skip_test("root may write to any file");
+/* Root may write to any file, so it saves as a user who owns none. */
+static fl_status save_without_privilege(const char *path, size_t count) {
+    const uid_t self = geteuid();
+    if (self == 0 && seteuid(65534) != 0) {
+        cr_skip_test("there is no user but root");
     }
-    cr_assert(save_keys("f", OLD_KEYS, NULL) == FL_OK && chmod("f", 0444) == 0);
-    cr_expect(save_keys("f", NEW_KEYS, NULL) == FL_ERR_IO && errno == EACCES);
+    const fl_status status = save_keys(path, count, NULL);
+    cr_assert_eq(seteuid(self), 0);
+    return status;
+}
+
+Test(file_paths, a_read_only_file_is_not_replaced) {
+    cr_assert(save_keys("f", OLD_KEYS, NULL) == FL_OK && chmod("f", 0444) == 0 &&
+              chmod(".", 0777) == 0);
+    cr_expect_eq(save_without_privilege("f", NEW_KEYS), FL_ERR_IO);
     assert_holds("f", OLD_KEYS);
+    cr_assert_eq(chmod("f", 0666), 0);
+    cr_expect_eq(save_without_privilege("f", NEW_KEYS), FL_OK);
+    cr_expect_eq(mode_of("f"), S_IFREG | 0666);
 }
 
 static void kill_self(G_GNUC_UNUSED int number) {

@@ -144,8 +144,8 @@ static void use(const fl_config *config, fl_filter *filter, fl_filter *view) {
 }
 
 bool fuzz_loader(const uint8_t *data, size_t size) {
-    /* A record of a few words brings a handle and a state. */
-    world all = {.most_bytes = 4096 + 32 * size, .loading = true, .now = 1000000};
+    /* A record of a few words brings a handle and a state, which may have a thousand locks. */
+    world all = {.most_bytes = (256 << 10) + 32 * size, .loading = true, .now = 1000000};
     const fl_allocator allocator = {.allocate = allocate, .release = release, .context = &all};
     fl_config config = {.allocator = &allocator, .clock = {.now_ns = now, .context = &all}};
     fl_filter *filter = NULL;
