@@ -1,6 +1,8 @@
 #include <criterion/criterion.h>
 
+#include "core/filter.h"
 #include "dynamic_cases.h"
+#include "exact/exact.h"
 
 static fl_filter *set_of(fl_key_kind keys, uint64_t capacity) {
     fl_filter *set = NULL;
@@ -174,4 +176,28 @@ Test(exact, a_large_set_of_strings_grows_inside_one_batch) {
     cr_assert_eq(fl_remove_batch(set, fl_batch_bytes(keys, KEYS), NULL), FL_OK);
     cr_assert_eq(case_hits_among(set, fl_batch_bytes(keys, KEYS)), 0);
     cr_assert_eq(fl_get_stats(set).bytes, fl_get_plan(set)->bytes);
+}
+
+Test(exact, the_check_of_a_saved_set_sees_any_slot_that_points_astray) {
+    g_autoptr(fl_filter) set = set_of(FL_KEYS_BYTES, 100);
+    for (uint64_t key = 0; key < 100; key++) {
+        (void)fl_insert(set, &key, sizeof key);
+    }
+    const fl_plan *plan = fl_get_plan(set);
+    fl_section sections[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        cr_assert(plan->variant->section(set->state, i, &sections[i]));
+    }
+    fl_exact_bucket *buckets = (fl_exact_bucket *)sections[1].data;
+    size_t seen = 0;
+    for (size_t slot = 0; slot < sections[1].size / sizeof *buckets * FL_EXACT_SLOTS; slot++) {
+        uint64_t *word = &buckets[slot / FL_EXACT_SLOTS].words[slot % FL_EXACT_SLOTS];
+        for (unsigned bit = 0; bit < 64; bit++) {
+            *word ^= UINT64_C(1) << bit;
+            seen += fl_exact_fault(plan, sections, 3) != NULL;
+            *word ^= UINT64_C(1) << bit;
+        }
+    }
+    cr_assert_eq(seen, (size_t)100 * 64);
+    cr_assert_null(fl_exact_fault(plan, sections, 3));
 }
