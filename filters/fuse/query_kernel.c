@@ -85,11 +85,6 @@ FL_INLINE void prefetch_keys(mode is, const fl_batch *keys, size_t at) {
 FL_INLINE void hash_strings(const fl_key *keys, uint64_t salt, uint64_t *hashes) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < STRIDE; i++) {
-        if (FL_UNLIKELY(keys[i].size >
-                        FL_HASH_SHORT)) { /* keeps the loop for short keys straight */
-            fl_hash_strings(keys + i, STRIDE - i, 0, salt, hashes + i);
-            return;
-        }
         hashes[i] = fl_hash_string(keys[i].data, keys[i].size, salt);
     }
 }
