@@ -71,7 +71,7 @@ static void for_each_static(void (*check)(fl_config config)) {
     const fl_registry *registry = fl_builtin_registry();
     size_t checked = 0;
     for (size_t i = 0; i < registry->count; i++) {
-        if (registry->variants[i]->build) {
+        if (!(registry->variants[i]->capabilities & FL_CAP_INSERT)) {
             check((fl_config){.filter = registry->variants[i]->name, .fpr = 0.01});
             checked++;
         }
