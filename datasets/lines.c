@@ -26,14 +26,31 @@ void lines_free(lines *text) {
     }
 }
 
-/* The loops over a BLOCK have no exit and a fixed length, so compilers vectorise them. */
+typedef char sixteen __attribute__((vector_size(16)));
+
+/* Bit i says whether byte i, which is all ones or all zeros, is set. */
+static inline uint64_t bits_of(sixteen flags) {
+#ifdef __SSE2__
+    return (unsigned)__builtin_ia32_pmovmskb128(flags);
+#else
+    /* The product moves one bit of each byte into the top byte. */
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    const halves tops = ((halves)flags & UINT64_C(0x8040201008040201)) * (UINT64_MAX / UINT8_MAX);
+    return tops[0] >> 56 | tops[1] >> 56 << 8;
+#endif
+}
+
 static const char *skip_ascii(const char *at, const char *end) {
+    typedef uint8_t bytes __attribute__((vector_size(16)));
     for (; end - at >= BLOCK; at += BLOCK) {
-        uint8_t high_or_nul = 0;
-        for (size_t i = 0; i < BLOCK; i++) {
-            high_or_nul |= (uint8_t)(at[i] | (at[i] - 1));
+        bytes high_or_nul = {0};
+#pragma GCC unroll 8
+        for (size_t i = 0; i < BLOCK; i += sizeof(bytes)) {
+            bytes text;
+            memcpy(&text, at + i, sizeof text);
+            high_or_nul |= text | (text - 1);
         }
-        if (high_or_nul & 0x80) {
+        if (bits_of((sixteen)(high_or_nul > 0x7f))) {
             break;
         }
     }
@@ -56,7 +73,8 @@ static uint8_t is_lone_return(const char *at) {
     return (uint8_t)((at[0] == '\r') & (at[1] != '\n'));
 }
 
-/* The last byte is not looked at: it is a line feed, or one may yet follow it. */
+/* The last byte is not looked at: it is a line feed, or one may yet follow it. The loop over a
+ * BLOCK has no exit and a fixed length, so compilers vectorise it. */
 static const char *find_lone_return(const char *at, const char *end) {
     at = memchr(at, '\r', (size_t)(end - at));
     for (; at && end - at > BLOCK; at += BLOCK) {
@@ -161,20 +179,13 @@ bool lines_refill(lines *text, GError **error) {
     return true;
 }
 
-/* Bit i says whether byte i is a line feed. Each byte is given its bit's value, and a product sums
- * eight of them. */
 static inline uint64_t line_feeds(const char *span) {
-    typedef uint8_t bytes __attribute__((vector_size(16)));
-    typedef uint64_t words __attribute__((vector_size(16)));
-    const bytes values = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint64_t each = UINT64_MAX / UINT8_MAX;
     uint64_t feeds = 0;
 #pragma GCC unroll 4
-    for (size_t at = 0; at < SPAN; at += sizeof(bytes)) {
-        bytes text;
+    for (size_t at = 0; at < SPAN; at += sizeof(sixteen)) {
+        sixteen text;
         memcpy(&text, span + at, sizeof text);
-        const words marks = (words)((bytes)(text == '\n') & values);
-        feeds |= (marks[0] * each >> 56 | marks[1] * each >> 56 << 8) << at;
+        feeds |= bits_of((sixteen)(text == '\n')) << at;
     }
     return feeds;
 }

@@ -30,6 +30,7 @@ struct key_reader {
     GError *failure; /* held back until the keys before it have been given */
 
     size_t count;
+    bool keys_are_rows; /* so `rows` is not filled */
     fl_key header;
     fl_key keys[KEY_ROWS_MOST], rows[KEY_ROWS_MOST];
     uint64_t integers[KEY_ROWS_MOST], line_numbers[KEY_ROWS_MOST];
@@ -180,25 +181,48 @@ static inline bool is_plain(fl_key line) {
            is_graphic_ascii(text[line.size - 1]) && text[line.size - 3] != '+';
 }
 
-static void take_lines(key_reader *reader, size_t lines_found) {
-    /* Copies can stay in registers. */
-    line_cursor cursor = reader->text->cursor;
-    const char *from = cursor.next;
-    const bool strings = reader->options->kind == FL_KEYS_BYTES;
+/* Takes lines for as long as they are plain, which in most files is all of them. Their keys are
+ * then their rows too. A byte-order mark is not plain, so line_take is not needed. */
+static size_t take_plain_lines(key_reader *reader, size_t lines_found) {
+    line_cursor *cursor = &reader->text->cursor;
+    const char *from = cursor->next;
+    const char *start = from;
+    const uint64_t first = cursor->number + 1;
     size_t count = 0;
-    for (size_t i = 0; i < lines_found; i++) {
-        const fl_key line = line_take(&cursor, from + reader->ends[i]);
-        if (G_LIKELY(strings && is_plain(line))) {
-            put_row(reader, count++, (table_row){line, line, cursor.number});
-            continue;
+    for (; count < lines_found; count++) {
+        const char *end = from + reader->ends[count];
+        fl_key line = {start, (size_t)(end - start)};
+        if (G_UNLIKELY(!is_plain(line))) {
+            line.size -= line.size && end[-1] == '\r';
+            if (!is_plain(line)) {
+                break;
+            }
         }
-        reader->count = count;
+        reader->keys[count] = line;
+        reader->line_numbers[count] = first + count;
+        start = end + 1;
+    }
+    cursor->next = start;
+    cursor->number += count;
+    return count;
+}
+
+static void take_lines(key_reader *reader, size_t lines_found) {
+    const char *from = reader->text->cursor.next;
+    reader->count =
+        reader->options->kind == FL_KEYS_BYTES ? take_plain_lines(reader, lines_found) : 0;
+    reader->keys_are_rows = reader->count == lines_found;
+    if (reader->keys_are_rows) {
+        return;
+    }
+    memcpy(reader->rows, reader->keys, reader->count * sizeof(fl_key));
+    line_cursor cursor = reader->text->cursor; /* a copy can stay in registers */
+    for (size_t i = reader->count; i < lines_found; i++) {
+        const fl_key line = line_take(&cursor, from + reader->ends[i]);
         if (!add_row(reader, (table_row){line, line, cursor.number})) {
             break;
         }
-        count = reader->count;
     }
-    reader->count = count;
     reader->text->cursor = cursor;
 }
 
@@ -290,6 +314,7 @@ static void advance(key_reader *reader) {
 
 bool key_reader_next(key_reader *reader, key_rows *rows, GError **error) {
     reader->count = 0;
+    reader->keys_are_rows = false;
     reader->header = (fl_key){0};
     while (!reader->ended && !reader->failure) {
         advance(reader);
@@ -297,7 +322,7 @@ bool key_reader_next(key_reader *reader, key_rows *rows, GError **error) {
             *rows = (key_rows){.keys = reader->options->kind == FL_KEYS_BYTES
                                            ? fl_batch_bytes(reader->keys, reader->count)
                                            : fl_batch_u64(reader->integers, reader->count),
-                               .rows = reader->rows,
+                               .rows = reader->keys_are_rows ? reader->keys : reader->rows,
                                .lines = reader->line_numbers,
                                .header = reader->header,
                                .file = reader->file};

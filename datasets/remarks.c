@@ -26,7 +26,9 @@ const char *remark_on(fl_key key, unsigned *given) {
                   "((\\xc2\\xa0|\\xe2\\x80\\xaf)[0-9]{3})+))$"},
          "looks like an ID formatted as a number, and differs from its bare digits; export the "
          "column as text"},
-        {{.text = "[a-z](\\xc2\\xa0|\\xe2\\x80[\\x8b\\x99])[a-z]"},
+        {{.text = "^(-|n/a|#n/a|#ref!|#value!|null|nan)$"},
+         "looks like the mark of a missing value, and is read as a key"},
+        {{.text = "[!-~\\x80-\\xbf](\\xc2\\xa0|\\xe2\\x80[\\x8b\\x99])[a-z]"},
          "has a no-break space, a zero-width space or a curly apostrophe, so it differs from the "
          "same text as typed"},
     };

@@ -51,6 +51,8 @@ static void try_adding(const char *spec, uint32_t capabilities) {
 
 Test(filter_commands, capabilities_decide_add_and_remove) {
     for_each_variant(try_adding);
+    try_adding("sharded:inner=cuckoo", capabilities_of("sharded:inner=cuckoo"));
+    try_adding("sharded:inner=fuse", capabilities_of("sharded:inner=fuse"));
 }
 
 static void try_merging(const char *spec, uint32_t capabilities) {

@@ -33,6 +33,22 @@ Test(filter_queries, every_line_is_answered_in_order) {
     cr_assert_eq(json_integer_value(json_object_get(counts, "present")), 1000);
 }
 
+/* Long runs of plain lines take a quicker path than the odd ones among them. */
+Test(filter_queries, lines_of_every_length_come_out_as_they_went_in) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(GString) input = g_string_new(NULL);
+    g_autoptr(GString) output = g_string_new(NULL);
+    for (int i = 0; i < 40000; i++) {
+        const bool odd = i / 5000 % 2 && g_rand_int_range(random, 0, 20) == 0;
+        g_autofree char *line =
+            g_strnfill(odd ? i % 3 : g_rand_int_range(random, 3, 70), 'a' + i % 26);
+        const char *tail = odd && g_rand_boolean(random) ? "é" : "";
+        g_string_append_printf(input, "%s%s%s\n", line, tail, i % 7 ? "" : "\r");
+        g_string_append_printf(output, "%s%s%s", line, tail, *line || *tail ? "\n" : "");
+    }
+    assert_answer(input->str, "-v", 0, output->str);
+}
+
 Test(filter_queries, a_table_gives_its_header_and_whole_rows) {
     const char *table = "Orders\nnote;ID\n\"a;\nb\";7\nc;x\nd;\"8\"\n";
     assert_answer(table, "--column id", 0, "note;ID\n\"a;\nb\";7\nd;\"8\"\n");

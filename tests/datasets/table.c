@@ -26,6 +26,7 @@ Test(key_table, finds_the_header) {
         {LITERAL("n,id\n1,\"1,234\"\n"), id, "1,234|", "formatted as a number"},
         {LITERAL("id\n10.100.200.100\n1.0\n"), id, .keys = "10.100.200.100|1.0|"},
         {LITERAL("id\nO\u2019Neil\n"), id, "O\u2019Neil|", "curly apostrophe"},
+        {LITERAL("id\na\n#N/A\n"), id, "a|#N/A|", "missing value"},
         {LITERAL("n:id\n1:a\n"), {.column = "id", .delimiter = ':'}, .keys = "a|"},
         {LITERAL(""), id, .keys = ""},
         {LITERAL("id,id\n1,2\n"), id, "", "line 1: 2 columns have the name", true},
