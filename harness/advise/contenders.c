@@ -134,6 +134,16 @@ static void add_lower_rates(const advise_request *request, contender *entry) {
 
 /* ---- Ruling out ---- */
 
+/* The parameter that names the variant inside this one, or NULL. */
+static const fl_param *inner_param(const fl_variant *variant) {
+    for (size_t i = 0; variant && i < variant->param_count; i++) {
+        if (variant->params[i].type == FL_PARAM_VARIANT) {
+            return &variant->params[i];
+        }
+    }
+    return NULL;
+}
+
 static void rule_out_for_size(const advise_request *request, contender *entry) {
     const fl_config config = contender_config(request, entry, 0);
     const double reached = lowest_target(config, request->use.memory);
@@ -162,8 +172,12 @@ static void size_contender(const advise_request *request, contender *entry) {
         contender_rule_out(entry, "forgets keys, which only --need expire allows");
         return;
     }
-    add_candidate(request, entry, highest_rate(request));
-    if (request->use.memory && !is_exact(entry)) {
+    if (has & ~request->needs & FL_CAP_CONCURRENT && !request->named && inner_param(loosest.plan.variant)) {
+        entry->bytes = 0;
+        contender_rule_out(entry, "only adds locks to another filter, which one thread does not need");
+        return;
+    }
+    add_candidate(request, entry, highest_rate(request)); if (request->use.memory && !is_exact(entry)) {
         add_lower_rates(request, entry);
     }
     if (entry->candidates->len) {
@@ -242,22 +256,16 @@ static void add_contender(const advise_request *request, GPtrArray *contenders, 
 static bool add_wrapped(const advise_request *request, GPtrArray *contenders, const char *name) {
     const fl_registry *registry = request->engine.registry;
     const fl_variant *outer = fl_registry_find(registry, name);
+    const fl_param *inner = inner_param(outer);
+    if (!inner || !(outer->capabilities & request->needs & FL_CAP_CONCURRENT)) {
+        return false;
+    }
     const guint before = contenders->len;
-    for (size_t i = 0; outer && outer->capabilities & request->needs & FL_CAP_CONCURRENT &&
-                       i < outer->param_count;
-         i++) {
-        for (size_t j = 0; outer->params[i].type == FL_PARAM_VARIANT && j < registry->count; j++) {
-            g_autofree char *spec = g_strdup_printf("%s:%s=%s", name, outer->params[i].name,
-                                                    registry->variants[j]->name);
-            const fl_config config = {.filter = spec,
-                                      .capacity = request->capacity,
-                                      .fpr = highest_rate(request),
-                                      .registry = registry};
-            fl_plan plan;
-            if (fl_make_plan(&config, &plan, NULL) == FL_OK &&
-                !(request->needs & ~fl_plan_capabilities(&plan))) {
-                add_contender(request, contenders, spec);
-            }
+    for (size_t i = 0; i < registry->count; i++) {
+        g_autofree char *spec = g_strdup_printf("%s:%s=%s", name, inner->name, registry->variants[i]->name);
+        const fl_plan plan = sketch(request, spec);
+        if (registry->variants[i] != outer && !(request->needs & ~fl_plan_capabilities(&plan))) {
+            add_contender(request, contenders, spec);
         }
     }
     return contenders->len > before;

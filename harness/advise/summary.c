@@ -195,7 +195,7 @@ static char *reason_for_none(const advice *result) {
         }
     }
     return nearest
-               ? g_strdup_printf("The nearest is %s, which %s.", nearest->spec, nearest->ruled_out)
+               ? g_strdup_printf("The nearest is %s: %s.", nearest->spec, nearest->ruled_out)
                : g_strdup("No filter has every capability that you need and can serve these keys.");
 }
 

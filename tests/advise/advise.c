@@ -32,6 +32,16 @@ Test(advise, offers_a_window_only_to_those_who_need_it) {
     cr_assert_str_eq(advised_text(expiring, "filter"), "window");
 }
 
+Test(advise, shards_a_filter_only_for_threads) {
+    json_auto_t *alone = ask(0, SET "--mix query=1");
+    assert_ruled_out(alone, "sharded", "one thread");
+    json_auto_t *shared = ask(0, SET "--threads 2 --need expire");
+    cr_assert_str_eq(advised_text(shared, "filter"), "sharded:inner=window");
+    cr_assert(strstr(advised_text(shared, "c"), ".concurrent = true"));
+    cr_assert_eq(json_integer_value(json_object_get(row_of(shared, "sharded"), "threads")), 2);
+    assert_ruled_out(shared, "window", "lacks concurrent");
+}
+
 Test(advise, prefers_the_smaller_of_a_tie) {
     json_auto_t *answer = ask(0, SET "--filters counting,blocked,standard --miss-cost 10s");
     cr_assert_str_eq(advised_text(answer, "filter"), "standard");

@@ -95,17 +95,19 @@ static void add_rivals(const study *work, GArray *rivals, const char *spec) {
     add_rival(work, rivals, spec, good * 1.02);
 }
 
+/* A variant that holds another is for threads, and is then tried around each. */
 static void add_variant(const study *work, GArray *rivals, const fl_variant *variant) {
     const fl_registry *registry = fl_builtin_registry();
-    add_rivals(work, rivals, variant->name);
-    for (size_t i = 0; work->load->threads && i < variant->param_count; i++) {
-        for (size_t j = 0; variant->params[i].type == FL_PARAM_VARIANT && j < registry->count;
-             j++) {
-            g_autofree char *spec = g_strconcat(variant->name, ":", variant->params[i].name, "=",
-                                                registry->variants[j]->name, NULL);
-            add_rivals(work, rivals, spec);
+    for (const fl_param *param = variant->params; param < variant->params + variant->param_count; param++) {
+        if (param->type == FL_PARAM_VARIANT) {
+            for (size_t i = 0; work->load->threads && i < registry->count; i++) {
+                g_autofree char *spec = g_strconcat(variant->name, ":", param->name, "=", registry->variants[i]->name, NULL);
+                add_rivals(work, rivals, spec);
+            }
+            return;
         }
     }
+    add_rivals(work, rivals, variant->name);
 }
 
 static double false_positive_ns(const workload *load, double rate) {
