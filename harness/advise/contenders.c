@@ -172,12 +172,15 @@ static void size_contender(const advise_request *request, contender *entry) {
         contender_rule_out(entry, "forgets keys, which only --need expire allows");
         return;
     }
-    if (has & ~request->needs & FL_CAP_CONCURRENT && !request->named && inner_param(loosest.plan.variant)) {
+    if (has & ~request->needs & FL_CAP_CONCURRENT && !request->named &&
+        inner_param(loosest.plan.variant)) {
         entry->bytes = 0;
-        contender_rule_out(entry, "only adds locks to another filter, which one thread does not need");
+        contender_rule_out(entry,
+                           "only adds locks to another filter, which one thread does not need");
         return;
     }
-    add_candidate(request, entry, highest_rate(request)); if (request->use.memory && !is_exact(entry)) {
+    add_candidate(request, entry, highest_rate(request));
+    if (request->use.memory && !is_exact(entry)) {
         add_lower_rates(request, entry);
     }
     if (entry->candidates->len) {
@@ -262,7 +265,8 @@ static bool add_wrapped(const advise_request *request, GPtrArray *contenders, co
     }
     const guint before = contenders->len;
     for (size_t i = 0; i < registry->count; i++) {
-        g_autofree char *spec = g_strdup_printf("%s:%s=%s", name, inner->name, registry->variants[i]->name);
+        g_autofree char *spec =
+            g_strdup_printf("%s:%s=%s", name, inner->name, registry->variants[i]->name);
         const fl_plan plan = sketch(request, spec);
         if (registry->variants[i] != outer && !(request->needs & ~fl_plan_capabilities(&plan))) {
             add_contender(request, contenders, spec);

@@ -6,7 +6,10 @@
 
 enum {
     SMALL_SET = 1 << 21, /* beyond it, a fill is timed once */
-    MOST_TRIED = 14,     /* candidates in a later round */
+    HUGE_SET = 1 << 24,
+PILOT_KEYS = 1000000,
+FAR_BEHIND = 3,
+MOST_TRIED = 14,     /* candidates in a later round */
     MOST_FINALISTS = 6,
     FINAL_SAMPLES = 25
 };
@@ -99,7 +102,7 @@ static bool measure_round(search *run, const GPtrArray *tried, GError **error) {
         return true;
     }
     const gint64 started = g_get_monotonic_time();
-    run->share = (1 - run->done) * 0.6;
+    run->share = (1 - run->done) * (tried->len > 1 ? 0.5 : 0.1);
     const bool measured = measure_group(run, (candidate *const *)tried->pdata, tried->len, error);
     run->done += run->share;
     run->each = (double)(g_get_monotonic_time() - started) / tried->len;
@@ -264,12 +267,77 @@ static gint64 allowed_microseconds(const advice *result) {
     return (gint64)(7e6 + (0.55 * (double)result->measured_capacity));
 }
 
+/* How many times as long as the pilot's leader a contender's filter took, once the difference in
+ * false positives is allowed for. 0 if the pilot cannot tell. */
+static double handicap(const search *run, const advice *pilot, const candidate *any) {
+    guint place = 0;
+    g_ptr_array_find(run->result->contenders, any->owner, &place);
+    const usage *use = &pilot->request.use;
+    const candidate *best = best_of(pilot, contender_at(pilot, place));
+    const candidate *leader = leader_of(pilot);
+    return best ? 1 + ((expected_time(pilot, best, use).value - expected_time(pilot, leader, use).value) / own_time(pilot, leader, use).value) : 0;
+}
+
+typedef struct queued {
+    candidate *any;
+    double handicap;
+} queued;
+
+static int by_handicap(const void *first, const void *second) {
+    const double a = ((const queued *)first)->handicap;
+    const double b = ((const queued *)second)->handicap;
+    return (a > b) - (a < b);
+}
+
+/* A slow filter takes many seconds on a huge set, so a pilot on a sample sets the order. Those that
+ * were far behind in it go last, and are left out if the time is gone. */
+static bool measure_huge_set(search *run, GPtrArray *tried, GError **error) {
+    advise_request request = run->result->request;
+    request.sample = PILOT_KEYS;
+    request.rough = true;
+    request.engine.progress = NULL;
+    g_autoptr(advice) pilot = advise(&request, error);
+    if (!pilot) {
+        return false;
+    }
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(queued));
+    for (guint i = tried->len; i-- > 0;) {
+        const queued late = {tried->pdata[i], handicap(run, pilot, tried->pdata[i])};
+        if (late.handicap > FAR_BEHIND) {
+            g_array_append_val(queue, late);
+            g_ptr_array_remove_index(tried, i);
+        }
+    }
+    g_array_sort(queue, by_handicap);
+    bool measured = measure_round(run, tried, error);
+    for (guint i = 0; i < queue->len && measured; i++) {
+        candidate *any = g_array_index(queue, queued, i).any;
+        if (affordable(run, 0.4, 1) || !leader_of(run->result)) {
+            g_ptr_array_set_size(tried, 0);
+            g_ptr_array_add(tried, any);
+            measured = measure_round(run, tried, error);
+        } else {
+            contender_rule_out(any->owner, "was far behind on %s keys, and there was no time to measure it on all; --filters %s does",
+                               text_count(PILOT_KEYS).text, any->owner->spec);
+        }
+    }
+    return measured;
+}
+
+static bool measure_first(search *run, GError **error) {
+    g_autoptr(GPtrArray) tried = unmeasured_contenders(run->result);
+    const bool huge = run->result->measured_keys > HUGE_SET && !run->result->request.named;
+    return huge ? measure_huge_set(run, tried, error) : measure_round(run, tried, error);
+}
+
 static bool run_rounds(search *run, GError **error) {
+    if (!measure_first(run, error)) {
+        return false;
+    }
     /* A contender whose first size breaks a constraint gets more tries, at other sizes. */
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 3 && (affordable(run, 1, 1) || !leader_of(run->result)); round++) {
         g_autoptr(GPtrArray) tried = unmeasured_contenders(run->result);
-        if ((round == 0 || affordable(run, 1, 1) || !leader_of(run->result)) &&
-            !measure_round(run, tried, error)) {
+        if (!measure_round(run, tried, error)) {
             return false;
         }
     }

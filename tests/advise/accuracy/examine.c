@@ -98,10 +98,12 @@ static void add_rivals(const study *work, GArray *rivals, const char *spec) {
 /* A variant that holds another is for threads, and is then tried around each. */
 static void add_variant(const study *work, GArray *rivals, const fl_variant *variant) {
     const fl_registry *registry = fl_builtin_registry();
-    for (const fl_param *param = variant->params; param < variant->params + variant->param_count; param++) {
+    for (const fl_param *param = variant->params; param < variant->params + variant->param_count;
+         param++) {
         if (param->type == FL_PARAM_VARIANT) {
             for (size_t i = 0; work->load->threads && i < registry->count; i++) {
-                g_autofree char *spec = g_strconcat(variant->name, ":", param->name, "=", registry->variants[i]->name, NULL);
+                g_autofree char *spec = g_strconcat(variant->name, ":", param->name, "=",
+                                                    registry->variants[i]->name, NULL);
                 add_rivals(work, rivals, spec);
             }
             return;
