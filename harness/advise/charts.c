@@ -80,7 +80,9 @@ chart *advice_curve_chart(const advice *result) {
 
 /* ---- The map: a column for each number of keys, and a row for each miss cost ---- */
 
-enum { LEAST_MAP_KEYS = 1000, MOST_MAP_KEYS = 10000000, MAP_COSTS = 8 };
+enum { MOST_MAP_KEYS = 3000000, MAP_COSTS = 8 };
+
+static const uint64_t map_sizes[] = {1000, 10000, 100000, 1000000, MOST_MAP_KEYS};
 
 static void add_column(chart *figure, const advice *result, unsigned column, const char *remark) {
     g_autofree char *heading = g_strconcat(text_count(result->request.capacity).text, remark, NULL);
@@ -149,15 +151,16 @@ chart *advice_winner_map(const advice *result, GError **error) {
                                "measured are estimates.");
     }
     unsigned column = 0;
-    bool placed = false;
-    const uint64_t most = MIN(MOST_MAP_KEYS, 10 * MAX(result->measured_capacity, LEAST_MAP_KEYS));
-    for (uint64_t keys = LEAST_MAP_KEYS; keys <= most || !placed; keys *= 10) {
-        if (!placed && (keys > most || 2 * keys > own)) {
-            add_column(figure, result, ++column, " (yours)");
-            placed = true;
+    const uint64_t *keys = map_sizes;
+    const uint64_t *end = map_sizes + G_N_ELEMENTS(map_sizes);
+    for (; keys < end && 2 * *keys <= own; keys++) {
+        if (!add_other_size(figure, result, *keys, ++column, error)) {
+            return NULL;
         }
-        if (keys <= most && (2 * keys <= own || keys >= 2 * own) &&
-            !add_other_size(figure, result, keys, ++column, error)) {
+    }
+    add_column(figure, result, ++column, " (yours)");
+    for (; keys < end && *keys <= 10 * MAX(own, map_sizes[0]); keys++) {
+        if (*keys >= 2 * own && !add_other_size(figure, result, *keys, ++column, error)) {
             return NULL;
         }
     }

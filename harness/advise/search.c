@@ -7,9 +7,9 @@
 enum {
     SMALL_SET = 1 << 21, /* beyond it, a fill is timed once */
     HUGE_SET = 1 << 24,
-PILOT_KEYS = 1000000,
-FAR_BEHIND = 3,
-MOST_TRIED = 14,     /* candidates in a later round */
+    PILOT_KEYS = 1000000,
+    FAR_BEHIND = 3,
+    MOST_TRIED = 14, /* candidates in a later round */
     MOST_FINALISTS = 6,
     FINAL_SAMPLES = 25
 };
@@ -264,7 +264,7 @@ static bool each_fits(const advice *result, GError **error) {
 
 /* Leaves room to read the keys and draw a page in 15 s for 1M keys, and in 60 s for 50M. */
 static gint64 allowed_microseconds(const advice *result) {
-    return (gint64)(7e6 + (0.55 * (double)result->measured_capacity));
+    return (gint64)(6e6 + (0.55 * (double)result->measured_capacity));
 }
 
 /* How many times as long as the pilot's leader a contender's filter took, once the difference in
@@ -275,7 +275,10 @@ static double handicap(const search *run, const advice *pilot, const candidate *
     const usage *use = &pilot->request.use;
     const candidate *best = best_of(pilot, contender_at(pilot, place));
     const candidate *leader = leader_of(pilot);
-    return best ? 1 + ((expected_time(pilot, best, use).value - expected_time(pilot, leader, use).value) / own_time(pilot, leader, use).value) : 0;
+    return best ? 1 + ((expected_time(pilot, best, use).value -
+                        expected_time(pilot, leader, use).value) /
+                       own_time(pilot, leader, use).value)
+                : 0;
 }
 
 typedef struct queued {
@@ -317,7 +320,9 @@ static bool measure_huge_set(search *run, GPtrArray *tried, GError **error) {
             g_ptr_array_add(tried, any);
             measured = measure_round(run, tried, error);
         } else {
-            contender_rule_out(any->owner, "was far behind on %s keys, and there was no time to measure it on all; --filters %s does",
+            contender_rule_out(any->owner,
+                               "was far behind on %s keys, and there was no time to measure it on "
+                               "all; --filters %s does",
                                text_count(PILOT_KEYS).text, any->owner->spec);
         }
     }
