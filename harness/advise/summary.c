@@ -194,9 +194,8 @@ static char *reason_for_none(const advice *result) {
             nearest = entry;
         }
     }
-    return nearest
-               ? g_strdup_printf("The nearest is %s: %s.", nearest->spec, nearest->ruled_out)
-               : g_strdup("No filter has every capability that you need and can serve these keys.");
+    return nearest ? g_strdup_printf("The nearest is %s: %s.", nearest->spec, nearest->ruled_out)
+                   : g_strdup("Every filter is ruled out, each for the reason given with it.");
 }
 
 /* ---- Notes ---- */

@@ -35,11 +35,11 @@ Test(advise, offers_a_window_only_to_those_who_need_it) {
 Test(advise, shards_a_filter_only_for_threads) {
     json_auto_t *alone = ask(0, SET "--mix query=1");
     assert_ruled_out(alone, "sharded", "one thread");
-    json_auto_t *shared = ask(0, SET "--threads 2 --need expire");
-    cr_assert_str_eq(advised_text(shared, "filter"), "sharded:inner=window");
+    json_auto_t *shared = ask(0, SET "--threads 2 --need grow --mix query=1");
+    cr_assert_str_eq(advised_text(shared, "filter"), "sharded:inner=scalable");
     cr_assert(strstr(advised_text(shared, "c"), ".concurrent = true"));
     cr_assert_eq(json_integer_value(json_object_get(row_of(shared, "sharded"), "threads")), 2);
-    assert_ruled_out(shared, "window", "lacks concurrent");
+    assert_ruled_out(shared, "scalable", "lacks concurrent");
 }
 
 Test(advise, prefers_the_smaller_of_a_tie) {
