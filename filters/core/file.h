@@ -35,6 +35,16 @@ typedef struct fl_file_record {
     uint64_t planned_bytes, params, sections, inner;
 } fl_file_record;
 
+/* Names end up in messages, so they have no control characters. */
+static inline bool fl_is_file_name(fl_section name) {
+    const uint8_t *text = name.data;
+    bool plain = name.size <= FL_FILE_LONGEST_NAME;
+    for (size_t i = 0; plain && i < name.size; i++) {
+        plain = text[i] >= ' ' && text[i] <= '~';
+    }
+    return plain;
+}
+
 static inline fl_file_type fl_file_type_of(const fl_param *param) {
     if (param->type == FL_PARAM_CHOICE || param->type == FL_PARAM_VARIANT) {
         return FL_FILE_NAME;

@@ -57,15 +57,11 @@ static fl_section take_run(reader *in, uint64_t alignment) {
     return (fl_section){.data = data, .size = data ? size : 0};
 }
 
-/* Names end up in messages, so a control character must not pass. */
 static name take_name(reader *in) {
     const fl_section run = take_run(in, FL_FILE_WORD);
     name taken = {""};
-    require(in, run.size <= FL_FILE_LONGEST_NAME, "a name is too long");
-    for (size_t i = 0; i < run.size && in->status == FL_OK; i++) {
-        const uint8_t byte = ((const uint8_t *)run.data)[i];
-        require(in, byte >= ' ' && byte <= '~', "a name is not plain text");
-        taken.text[i] = (char)byte;
+    if (require(in, fl_is_file_name(run), "a name is too long or not plain text") && run.data) {
+        memcpy(taken.text, run.data, (size_t)run.size);
     }
     return taken;
 }

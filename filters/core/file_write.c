@@ -67,8 +67,9 @@ static void put_run(writer *out, fl_section run, uint64_t alignment) {
 
 /* What could not be loaded is not saved. */
 static void put_name(writer *out, const char *name) {
-    out->failed |= strlen(name) > FL_FILE_LONGEST_NAME;
-    put_run(out, (fl_section){.data = name, .size = strlen(name)}, FL_FILE_WORD);
+    const fl_section run = {.data = name, .size = strlen(name)};
+    out->failed |= !fl_is_file_name(run);
+    put_run(out, run, FL_FILE_WORD);
 }
 
 /* A parameter at 0 is left out, so that a version that lacks it still loads the file. */

@@ -151,6 +151,21 @@ Test(file_damage, a_right_checksum_does_not_excuse_the_contents) {
     }
 }
 
+Test(file_damage, a_cuckoo_bucket_with_a_gap_is_refused_at_every_width) {
+    enum { STASH_BITS = 104 * 8 };
+    for (unsigned width = 4; width <= 32; width++) {
+        g_autoptr(fl_filter) empty = case_filter(0, 0, "cuckoo:buckets=2:fingerprint=%u", width);
+        for (unsigned slot = 5; slot < 8; slot++) {
+            g_autoptr(GByteArray) file = saved(empty);
+            const size_t table = (file->len - 8 - fl_get_plan(empty)->bytes) / 64 * 64;
+            const size_t bit = STASH_BITS + (slot + 1) * width - 1;
+            file->data[table + bit / 8] |= 1 << bit % 8;
+            seal_file(file->data, file->len);
+            assert_refused(NULL, file, FL_ERR_DAMAGED, "out of order");
+        }
+    }
+}
+
 /* fuzz_loader aborts unless the file is refused or gives a filter that works. */
 Test(file_damage, any_word_may_be_forged) {
     enum { MOST_WORDS = 100 };

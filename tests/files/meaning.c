@@ -101,6 +101,41 @@ Test(file_meaning, a_full_filter_stays_full_and_keeps_its_keys) {
     }
 }
 
+/* False if there is no such filter. */
+static bool assert_survives(const char *spec) {
+    uint64_t keys[60];
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        keys[i] = i;
+    }
+    const fl_config config = {.filter = spec, .fpr = 0.2, .keys = FL_KEYS_U64};
+    g_autoptr(fl_filter) filter = NULL;
+    if (fl_build(&config, fl_batch_u64(keys, G_N_ELEMENTS(keys)), &filter, NULL) != FL_OK) {
+        return false;
+    }
+    g_autoptr(fl_filter) copy = reloaded(NULL, filter);
+    cr_assert_eq(case_hits(copy, 0, G_N_ELEMENTS(keys)), G_N_ELEMENTS(keys), "%s", spec);
+    return true;
+}
+
+Test(file_meaning, every_width_and_every_inner_variant_loads) {
+    const fl_registry *registry = fl_builtin_registry();
+    size_t tried = 0;
+    for (size_t i = 0; i < registry->count; i++) {
+        const fl_variant *variant = registry->variants[i];
+        g_autofree char *sharded = g_strconcat("sharded:shards=1:inner=", variant->name, NULL);
+        tried += assert_survives(sharded);
+        for (size_t j = 0; j < variant->param_count; j++) {
+            const fl_param *param = &variant->params[j];
+            for (int value = 1; param->most <= 64 && value <= param->most; value++) {
+                g_autofree char *spec =
+                    g_strdup_printf("%s:%s=%d", variant->name, param->name, value);
+                tried += assert_survives(spec);
+            }
+        }
+    }
+    cr_expect_gt(tried, 250);
+}
+
 Test(file_meaning, the_loader_chooses_whether_threads_may_insert) {
     const fl_config shared = {.concurrent = true};
     g_autoptr(fl_filter) blocked = built_filter("blocked", 100, 50);
