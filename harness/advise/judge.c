@@ -13,8 +13,8 @@ static char *judge_rate(const advice *result, candidate *tried) {
     const result_row *row = tried->row;
     const double modelled = planned_rate(&tried->plan);
     const double highest = highest_rate(&result->request);
-    const bool trusted = !isnan(modelled) && row->model != MODEL_ABOVE && case_may_win(row);
-    if (trusted) {
+    const bool agrees = row->model != MODEL_ABOVE && case_may_win(row);
+    if (!isnan(modelled) && (agrees || runs_on_clock(&tried->plan))) {
         tried->rate = modelled;
         return NULL;
     }

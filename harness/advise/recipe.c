@@ -70,7 +70,8 @@ char *build_line(const advice *result) {
         return NULL;
     }
     GString *line = g_string_new(NULL);
-    if (!origin->paths) {
+    const bool empty = runs_on_clock(&winner->plan);
+    if (!origin->paths && !empty) {
         g_string_printf(line, "filterlab gen %s -n %" PRIu64 " --seed %" PRIu64 " | ",
                         key_source_name(request->source), request->keys, request->engine.seed);
     }
@@ -86,8 +87,8 @@ char *build_line(const advice *result) {
     if (origin->paths) {
         append_reading(line, origin->reading);
     }
-    g_string_append(line, " -o keys.flt");
-    for (const char *const *path = origin->paths; path && *path; path++) {
+    g_string_append(line, empty ? " --empty -o keys.flt" : " -o keys.flt");
+    for (const char *const *path = origin->paths; !empty && path && *path; path++) {
         append_word(line, **path == '-' && (*path)[1] ? " ./" : " ", *path);
     }
     return g_string_free(line, FALSE);

@@ -13,6 +13,9 @@
 uint64_t planned_bytes(const fl_plan *plan);
 double planned_rate(const fl_plan *plan);
 
+/* Whether keys expire by a clock, so that the capacity is for keys that arrive evenly. */
+bool runs_on_clock(const fl_plan *plan);
+
 /* The lowest target, to three digits, at which `config` takes at most `memory`; 0 if none does. */
 double lowest_target(fl_config config, uint64_t memory);
 

@@ -288,6 +288,11 @@ static void note_limits(const advice *result, GPtrArray *notes) {
                      text_count(winner->row->probes).text,
                      text_count(winner->row->false_positives).text);
     }
+    if (runs_on_clock(&winner->plan)) {
+        add_sentence(notes, "The rate is the model's, for keys that arrive evenly over the window. "
+                            "The measured one is for all of them at once, "
+                            "which the filter is not sized for, so the command makes it empty.");
+    }
     if (request->needs & FL_CAP_GROW) {
         add_sentence(
             notes,

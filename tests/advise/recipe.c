@@ -68,6 +68,15 @@ Test(recipe, rebuilds_a_dataset_at_the_chosen_rate) {
     assert_builds_the_measured_filter(answer, query);
 }
 
+Test(recipe, makes_a_window_of_time_empty) {
+    json_auto_t *answer =
+        ask(0, "--dataset u64 -n 3000 --need expire --filters window:duration=1h");
+    cr_assert_leq(advised_figure(answer, "fpr"), 0.01);
+    run_script(advised_text(answer, "build"));
+    g_autoptr(outcome) info = filterlab("info --json keys.flt");
+    cr_assert(strstr(info->out, advised_text(answer, "parameters")), "%s", info->out);
+}
+
 /* A sanitized library needs its sanitizer to link, so there the call is only compiled. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define FINISH "-fsyntax-only && : '%s'"
