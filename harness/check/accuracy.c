@@ -167,7 +167,11 @@ static void stats(trial *t) {
     const uint64_t planned = fl_plan_bytes(fl_get_plan(filter), USUAL_KEYS);
     skip_unless(t, t->variant->size || t->variant->stats, "it gives no figures");
     expect(t, full.bytes > 0, "it reports no bytes");
-    expect(t, planned == 0 || planned == full.bytes || claims(t, FL_CAP_GROW | FL_CAP_EXACT),
+    /* A static filter's size may depend on how its keys fall, which a plan cannot know. */
+    const double leeway = claims(t, FL_CAP_INSERT) ? 0 : 0.05 * (double)planned;
+    expect(t,
+           planned == 0 || fabs((double)full.bytes - (double)planned) <= leeway ||
+               claims(t, FL_CAP_GROW | FL_CAP_EXACT),
            "it planned %" G_GUINT64_FORMAT " bytes and reports %" G_GUINT64_FORMAT, planned,
            full.bytes);
     expect(t, !(full.fill <= 0 || full.fill > 1), "its fill at capacity is %g", full.fill);

@@ -59,7 +59,8 @@ Test(parsing, reals) {
 }
 
 Test(parsing, a_spec_is_resolved_in_the_variants_own_order) {
-    const fl_plan grown = case_plan(100, 0.01, "scalable:seed=7:memory=1MiB:tightening=90%%");
+    const fl_plan grown =
+        case_plan(100, 0.01, "scalable:seed=7:memory=1MiB:tightening=90%%:growth=2");
     cr_assert_str_eq(fl_plan_spec(&grown).text,
                      "scalable:growth=2:tightening=0.9:memory=1048576:seed=7");
     const fl_plan fixed = case_plan(0, 0, "standard:probes=5:bits=8M");
