@@ -30,7 +30,7 @@ const workload workloads[] = {
     {"urls", 100 * K, "insert", 0.001, 0, 100 * K, 10, 10},
     {"u64", 10 * M, "static", 0.01, 0, 10 * K, 0, 0, 0, 1024},
     {"utf8", 200 * K, "remove", 0.02, 0, 50 * K, 30, 10, 10},
-    {"numeric", 20 * K, "expire", 0.01, 0, M, 50, 50},
+    {"numeric", 20 * K, "expire", 0.01, 36, M, 50, 50},
     {"orders", M, "insert", 0, 10, 2 * M, 7, 1},
     {"u64", 500 * K, "insert", 0, 16, 100 * K, 50, 10, 0, 1024},
     {"urls", 300 * K, "static", 0, 8, 500 * K, 20},
@@ -41,7 +41,7 @@ const workload workloads[] = {
     {"utf8", 5 * K, "insert", 0, 12, 5 * K, 0, 25, 0, 128},
     {"u64", 50 * K, "static", 0, 12, 3 * K, 25, 1},
     {"numeric", 400 * K, "merge", 0.05, 9, 300, 0, 5, 0, 1024},
-    {"orders", 200 * K, "grow", 0.01, 0, 200 * K, 80, 30},
+    {"orders", 200 * K, "grow", 0.01, 20, 2 * M, 80, 30},
     {"u64", 200 * K, "remove", 0, 20, 300 * K, 10, 5, 5, 512},
     {"urls", 20 * K, "insert", 0, 20, 1000 * M, 50, 10},
 };
