@@ -7,7 +7,7 @@
 enum { CALIBRATION_KEYS = 1000000 };
 
 /* A peer this close to the target counts as meeting it. */
-#define RATE_TOLERANCE 0.02
+#define RATE_TOLERANCE 0.01
 
 versus *versus_new(fl_isa isa, uint64_t seed) {
     versus *run = g_new0(versus, 1);
@@ -32,7 +32,7 @@ static bool calibrate(const char *spec, const fl_plan *plan, const key_source *s
     measure_options untimed = *options;
     untimed.ops = 0;
     untimed.floor = false;
-    untimed.probes = (uint64_t)(model > 0 ? fmin(2e7, 2e4 / model) : 2e7);
+    untimed.probes = (uint64_t)(model > 0 ? fmin(2e7, 1e5 / model) : 2e7);
     g_autoptr(results) record = measure_new_record(options->isa, options->seed);
     g_autoptr(measure_keys) keys =
         measure_keys_new(source, MIN(plan->capacity, CALIBRATION_KEYS), error);
@@ -46,7 +46,9 @@ static bool calibrate(const char *spec, const fl_plan *plan, const key_source *s
     } else if (row->model == MODEL_UNKNOWN) {
         *rate = row->fpr;
     } else {
-        *rate = row->model == MODEL_AGREES ? model : model * row->fpr / row->predicted_fpr;
+        const double error_of_count = 3 / sqrt((double)row->false_positives);
+        const bool holds = fabs(row->fpr / row->predicted_fpr - 1) <= error_of_count;
+        *rate = holds ? model : model * row->fpr / row->predicted_fpr;
     }
     return true;
 }
