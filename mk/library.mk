@@ -13,7 +13,9 @@ KERNEL_SOURCES := $(wildcard filters/*/*kernel.c)
 LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(wildcard filters/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
                $(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/obj/%.$(isa).o))
-LIB_CFLAGS = $(BASE_CFLAGS) $(WARNINGS) -Ifilters -fPIC -fvisibility=hidden -D_DEFAULT_SOURCE
+# A single-key call is a few cycles long, and one more if its code straddles an extra cache line.
+LIB_CFLAGS = $(BASE_CFLAGS) $(WARNINGS) -Ifilters -fPIC -fvisibility=hidden -D_DEFAULT_SOURCE \
+             -falign-functions=64
 
 .PHONY: lib
 lib: $(BUILD)/libfilterlab.a $(BUILD)/libfilterlab.so

@@ -3,7 +3,7 @@
 #   make bench-peers LARGE=1                          adds the cells of 200M keys
 #   make bench-peers PLUGINS=x.so PAIRS=cuckoo=x      adds plug-ins and pairings
 #   make bench-peers VERSUS_FLAGS='--dataset u64'     passes options to `filterlab versus`
-PEER_FLAGS := -O3 -march=native -DNDEBUG -fPIC -fvisibility=hidden -MMD -MP -Ifilters
+PEER_FLAGS := -O3 -march=native -falign-functions=64 -DNDEBUG -fPIC -fvisibility=hidden -MMD -MP -Ifilters
 PEERS := $(BUILD)/peers/boost.so $(BUILD)/peers/libbloom.so
 BOOST_OBJECTS := $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard harness/peers/boost/*.cpp))
 
