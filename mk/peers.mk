@@ -51,4 +51,15 @@ bench-peers: $(BUILD)/filterlab peers
 
 COMMA := ,
 
+# Puts the last run's tables, from the heading FROM on, in the block RUN of docs/performance.md.
+RUN ?= main
+FROM ?= Space
+.PHONY: publish-peers
+publish-peers:
+	sed -n '/^### $(FROM)/,$$p' $(BUILD)/versus/versus.md >$(BUILD)/versus/block.md
+	sed -i -e '/^<!-- $(RUN) -->/,/^<!-- end -->/{/^<!--/!d}' \
+	    -e '/^<!-- $(RUN) -->/r $(BUILD)/versus/block.md' docs/performance.md
+	$(if $(filter main,$(RUN)),cp $(BUILD)/versus/versus.png plots/)
+	$(if $(filter main,$(RUN)),cp $(BUILD)/versus/results.json results/peers.json)
+
 -include $(BOOST_OBJECTS:.o=.d)
