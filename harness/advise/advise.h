@@ -59,6 +59,7 @@ typedef struct candidate {
 struct contender {
     char *spec;
     uint32_t capabilities;
+    uint64_t cap;          /* the request's, less any headroom that it needs; 0 for none */
     GPtrArray *candidates; /* by falling target */
     char *ruled_out;       /* the reason, or NULL */
     uint32_t lacks;        /* of the needs */

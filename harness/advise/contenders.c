@@ -93,7 +93,7 @@ static bool is_same_size(const fl_plan *a, const fl_plan *b) {
 static bool add_candidate(const advise_request *request, contender *entry, double target) {
     candidate made;
     if (!plan_candidate(request, entry, target, &made, NULL) ||
-        (request->use.memory && made.bytes > request->use.memory)) {
+        (entry->cap && made.bytes > entry->cap)) {
         return false;
     }
     for (guint i = 0; i < entry->candidates->len; i++) {
@@ -126,7 +126,7 @@ static void add_lower_rates(const advise_request *request, contender *entry) {
     for (int step = 0; round_rate(step) >= least; step++) {
         if (round_rate(step) < highest_rate(request) &&
             !add_candidate(request, entry, round_rate(step)) && entry->candidates->len) {
-            contender_add_largest(request, entry, request->use.memory);
+            contender_add_largest(request, entry, entry->cap);
             return;
         }
     }
@@ -146,11 +146,13 @@ static const fl_param *inner_param(const fl_variant *variant) {
 
 static void rule_out_for_size(const advise_request *request, contender *entry) {
     const fl_config config = contender_config(request, entry, 0);
-    const double reached = lowest_target(config, request->use.memory);
+    const double reached = lowest_target(config, entry->cap);
     g_autofree char *instead =
         reached > 0 ? g_strdup_printf("; within it, a target of %s", text_target(reached).text)
                     : NULL;
-    contender_rule_out(entry, "takes %s, over the cap of %s%s", text_bytes(entry->bytes).text,
+    contender_rule_out(entry, "takes %s, %s the cap of %s%s", text_bytes(entry->bytes).text,
+                       entry->bytes > request->use.memory ? "over"
+                                                          : "which other keys could push over",
                        text_bytes(request->use.memory).text, instead ? instead : "");
 }
 
@@ -245,11 +247,24 @@ static char *with_key_size(const advise_request *request, const char *spec) {
     return g_strdup(spec);
 }
 
+/* A static filter that estimates its size varies with its keys, by about 0.13 / sqrt(n) in a
+ * ribbon. Unless it is built here from the user's very keys, it stays four times that below the
+ * cap. */
+static uint64_t safe_cap(const advise_request *request, const fl_plan *plan) {
+    const bool varies = plan->variant->grown_bytes && !(fl_plan_capabilities(plan) & FL_CAP_INSERT);
+    const bool very_keys = request->origin.paths && request->keys == request->capacity &&
+                           (!request->sample || request->sample >= request->keys);
+    const double headroom =
+        varies && !very_keys ? fmin(0.5 / sqrt((double)request->capacity), 0.02) : 0;
+    return request->use.memory - (uint64_t)(headroom * (double)request->use.memory);
+}
+
 static void add_contender(const advise_request *request, GPtrArray *contenders, const char *spec) {
     const fl_plan plan = sketch(request, spec);
     contender *entry = g_new(contender, 1);
     *entry = (contender){.spec = with_key_size(request, spec),
                          .capabilities = fl_plan_capabilities(&plan),
+                         .cap = safe_cap(request, &plan),
                          .candidates = g_ptr_array_new_with_free_func(candidate_free)};
     size_contender(request, entry);
     g_ptr_array_add(contenders, entry);

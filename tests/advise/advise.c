@@ -52,7 +52,11 @@ Test(advise, spends_the_cap_on_a_dear_miss) {
     json_auto_t *answer =
         ask(0, SET "--need static --memory 10000 --miss-cost 1s --filters standard,fuse,ribbon");
     cr_assert_str_eq(advised_text(answer, "filter"), "ribbon");
-    cr_assert_leq(advised_figure(answer, "bytes"), 10000);
+    const fl_config config = {
+        .filter = "ribbon", .capacity = 5000, .fpr = advised_figure(answer, "target_fpr")};
+    fl_plan plan;
+    cr_assert_eq(fl_make_plan(&config, &plan, NULL), FL_OK);
+    cr_assert_leq(fl_plan_bytes(&plan, 5000), 9950, "other keys need headroom");
     cr_assert_leq(json_number_value(json_object_get(row_of(answer, "ribbon"), "bytes")), 10000);
     cr_assert_lt(advised_figure(answer, "fpr"), 0x1p-15, "16 bits a key were on offer");
 }
