@@ -166,15 +166,15 @@ static void append_stored(const key_source *source, const uint64_t *numbers, siz
                           key_buffer *buffer) {
     g_autoptr(key_buffer) derived = source->derived ? derive_probes(source, numbers, count) : NULL;
     const fl_batch stored = key_set_keys(source->set);
-    const fl_batch probes = derived ? key_buffer_keys(derived)
-                                    : fl_batch_slice(stored, source->count, source->absent_count);
+    const fl_batch probes = derived ? key_buffer_keys(derived) : stored;
     fl_key keys[KEY_GROUP];
     size_t next_derived = 0;
     size_t text_size = 0;
     for (size_t i = 0; i < count; i++) {
         const bool absent = numbers[i] & KEY_ABSENT;
         const fl_batch *from = absent ? &probes : &stored;
-        const size_t at = absent && derived ? next_derived++ : numbers[i] & ~KEY_ABSENT;
+        const size_t in_set = (numbers[i] & ~KEY_ABSENT) + (absent ? source->count : 0);
+        const size_t at = absent && derived ? next_derived++ : in_set;
         if (source->kind == FL_KEYS_BYTES) {
             keys[i] = from->bytes[at];
             text_size += keys[i].size;

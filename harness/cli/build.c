@@ -1,4 +1,5 @@
 /* filterlab build: a filter file from keys. */
+#include "harness/advise/sizing.h"
 #include "harness/cli/cli.h"
 #include "harness/cli/health.h"
 #include "harness/cli/intake.h"
@@ -66,7 +67,7 @@ static fl_filter *fit_filter(fl_config config, const fl_plan *sketch, intake *ke
     keys->overfill = true; /* the keys are counted, so an estimate could only mislead */
     for (config.capacity = MAX(key_set_keys(keys->held).count, 1);; config.capacity *= 2) {
         g_autoptr(fl_filter) filter = make_filter(&config, keys, error);
-        if (!filter || !expires_with_time(sketch) || !fl_get_stats(filter).over_capacity) {
+        if (!filter || !runs_on_clock(sketch) || !fl_get_stats(filter).over_capacity) {
             return g_steal_pointer(&filter);
         }
     }

@@ -1,5 +1,6 @@
 #include "harness/cli/intake.h"
 
+#include "harness/advise/sizing.h"
 #include "harness/cli/cli.h"
 #include "harness/report/text.h"
 
@@ -24,16 +25,8 @@ void intake_clear(intake *keys) {
     g_clear_pointer(&keys->held, key_set_free);
 }
 
-bool expires_with_time(const fl_plan *plan) {
-    bool timed = false;
-    for (size_t i = 0; fl_plan_param(plan, i); i++) {
-        timed |= fl_plan_param(plan, i)->type == FL_PARAM_DURATION && plan->params[i].integer;
-    }
-    return timed && filter_can(plan, FL_CAP_EXPIRE);
-}
-
-bool expires_with_inserts(const fl_plan *plan) {
-    return filter_can(plan, FL_CAP_EXPIRE) && !expires_with_time(plan);
+static bool expires_with_inserts(const fl_plan *plan) {
+    return filter_can(plan, FL_CAP_EXPIRE) && !runs_on_clock(plan);
 }
 
 bool intake_streams(const fl_plan *plan) {
@@ -133,7 +126,7 @@ bool check_capacity(const fl_filter *filter, const fl_stats *before, GError **er
     if (!now.over_capacity || (before && now.fill <= before->fill && now.fill < 1)) {
         return true;
     }
-    if (expires_with_time(plan)) {
+    if (runs_on_clock(plan)) {
         return cli_fail(error,
                         "these keys arrive faster than the capacity of %s keys, spread evenly over "
                         "the window, allows; %s",
@@ -202,7 +195,7 @@ bool intake_insert(intake *keys, fl_filter *filter, bool is_new, GError **error)
     }
     /* In a new filter the keys are counted, and an estimate could only mislead. */
     const uint64_t most = intake_streams(plan) ? keys->read : key_set_keys(keys->held).count;
-    const bool surely_fits = before.fill == 0 && most <= plan->capacity && !expires_with_time(plan);
+    const bool surely_fits = before.fill == 0 && most <= plan->capacity && !runs_on_clock(plan);
     if (*error || (checked && !surely_fits && !check_capacity(filter, &before, error))) {
         return false;
     }

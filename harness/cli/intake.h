@@ -28,10 +28,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(intake, intake_clear)
 /* Whether such a filter can take keys as they are read. */
 bool intake_streams(const fl_plan *plan);
 
-/* Whether its keys expire with time, or after a number of inserts. */
-bool expires_with_time(const fl_plan *plan);
-bool expires_with_inserts(const fl_plan *plan);
-
 /* Reads every key into `held`. If they are meant for a filter, its `plan` orders them and lets a
  * hopeless job stop early; else that is NULL. */
 bool intake_hold_all(intake *keys, const fl_plan *plan, GError **error);

@@ -41,7 +41,7 @@ Test(filter_queries, lines_of_every_length_come_out_as_they_went_in) {
     for (int i = 0; i < 40000; i++) {
         const bool odd = i / 5000 % 2 && g_rand_int_range(random, 0, 20) == 0;
         g_autofree char *line =
-            g_strnfill(odd ? i % 3 : g_rand_int_range(random, 3, 70), 'a' + i % 26);
+            g_strnfill(odd ? i % 3 : g_rand_int_range(random, 3, 70), (char)('a' + i % 26));
         const char *tail = odd && g_rand_boolean(random) ? "é" : "";
         g_string_append_printf(input, "%s%s%s\n", line, tail, i % 7 ? "" : "\r");
         g_string_append_printf(output, "%s%s%s", line, tail, *line || *tail ? "\n" : "");
