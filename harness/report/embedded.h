@@ -6,4 +6,7 @@
  * long as the program. NULL if there is none. */
 const char *embedded_text(const char *path);
 
+/* The names of the files in a folder such as "plots", sorted. Free them with g_strfreev. */
+char **embedded_names(const char *folder);
+
 #endif
