@@ -63,7 +63,8 @@ fl_status fl_sort_into_bins(const fl_table *table, fl_bin_request request, fl_ke
     bins->bin = (struct fl_key_bin *)(bins->hashes + words);
     scatter(table, &request, bins, room);
     for (size_t i = 0; i < count; i++) {
-        bins->largest = fl_max(bins->largest, (size_t)(bins->bin[i].end - bins->bin[i].begin));
+        bins->largest =
+            (size_t)fl_max(bins->largest, (size_t)(bins->bin[i].end - bins->bin[i].begin));
     }
     return FL_OK;
 }

@@ -155,12 +155,12 @@ FL_INLINE void look_ahead(const fl_exact *set, uint64_t hash, bool strings, bool
     const fl_exact_bucket *bucket = home_bucket(set, hash);
     const uint64_t slots = tagged(bucket, tag_of(hash));
     const bool goes_on = (bucket->passed != 0) | (inserts && bucket->tags[FL_EXACT_SLOTS - 1]);
-    uintptr_t next =
-        fl_select(goes_on & !slots, (uintptr_t)second_bucket(set, hash), (uintptr_t)bucket);
+    uintptr_t next = (uintptr_t)fl_select(goes_on & !slots, (uintptr_t)second_bucket(set, hash),
+                                          (uintptr_t)bucket);
     if (strings) {
         const uintptr_t record =
-            (uintptr_t)set->records + (bucket->words[first_slot(slots)] >> OFFSET_SHIFT);
-        next = fl_select(slots != 0, record, next);
+            (uintptr_t)set->records + (uintptr_t)(bucket->words[first_slot(slots)] >> OFFSET_SHIFT);
+        next = (uintptr_t)fl_select(slots != 0, record, next);
         fl_prefetch((const void *)(next + 31)); /* a record may straddle two lines */
     }
     fl_prefetch((const void *)next);

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double Z_95 = 1.959964;
-
 static int compare_reals(const void *left, const void *right) {
     double a = *(const double *)left;
     double b = *(const double *)right;
@@ -55,17 +53,6 @@ estimate estimate_median(const double *samples, size_t count) {
     }
     size_t rank = enclosing_rank(count);
     return (estimate){.value = median, .low = sorted[rank - 1], .high = sorted[count - rank]};
-}
-
-estimate estimate_rate(uint64_t hits, uint64_t trials) {
-    double n = (double)trials;
-    double rate = (double)hits / n;
-    double weight = Z_95 * Z_95 / n;
-    double centre = (rate + weight / 2) / (1 + weight);
-    double reach = Z_95 * sqrt(rate * (1 - rate) / n + weight / (4 * n)) / (1 + weight);
-    return (estimate){.value = rate,
-                      .low = hits == 0 ? 0 : centre - reach,
-                      .high = hits == trials ? 1 : centre + reach};
 }
 
 /* The mean of a Poisson count at which `count` lies `z` deviations away (Wilson and Hilferty). */

@@ -2,20 +2,13 @@
 #ifndef HARNESS_MEASURE_STATISTICS_H
 #define HARNESS_MEASURE_STATISTICS_H
 
+#include "harness/measure/estimate.h"
 #include "harness/results/results.h"
 
 #include <filterlab.h>
 
-/* An estimate and its 95% interval. */
-typedef struct estimate {
-    double value, low, high;
-} estimate;
-
 /* The median of positive samples. One sample has no interval: its ends are NaN. */
 estimate estimate_median(const double *samples, size_t count);
-
-/* The share `hits / trials`, with Wilson's interval. */
-estimate estimate_rate(uint64_t hits, uint64_t trials);
 
 /* The standard deviation of the true false-positive rate between builds of `config` that hold
  * `keys` keys; NaN if the variant has no model. It takes a few milliseconds. */

@@ -7,15 +7,12 @@
 #include "harness/report/chart.h"
 
 #include "filterlab.h"
+#include "harness/report/palette.h"
 
 #include <string.h>
 
-/* From Okabe and Ito's and Paul Tol's palettes for colour-blind readers, less the palest. Nine
- * colours and five shapes pair off differently for the first 45 variants. */
-static const unsigned colours[] = {0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00,
-                                   0x56B4E9, 0x332288, 0x999933, 0x882255};
-
-/* Circle, square, triangle, diamond, triangle down. Each hollow form is one less. */
+/* Circle, square, triangle, diamond, triangle down. Each hollow form is one less. Nine colours and
+ * five shapes pair off differently for the first 45 variants. */
 static const int filled_markers[] = {7, 5, 9, 13, 11};
 
 chart_style chart_style_of(const char *label) {
@@ -30,7 +27,7 @@ chart_style chart_style_of(const char *label) {
         place = g_str_hash(name);
     }
     return (chart_style){
-        .colour = colours[place % G_N_ELEMENTS(colours)],
+        .colour = palette_colour(place),
         .marker = filled_markers[place % G_N_ELEMENTS(filled_markers)] - (plain ? 0 : 1),
         .dash = plain ? 1 : 2,
     };
