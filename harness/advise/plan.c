@@ -1,6 +1,7 @@
 #include "harness/advise/plan.h"
 #include "harness/advise/sizing.h"
 #include "harness/report/table.h"
+#include "harness/report/text.h"
 
 #include <math.h>
 
@@ -12,7 +13,6 @@ static void skip(plan_answer *answer, const char *format, ...) {
     va_end(arguments);
 }
 
-/* Where nothing fits, the least that could be asked for is planned, to say what that takes. */
 plan_answer plan_filter(const plan_question *question, const char *filter) {
     plan_answer answer = {.filter = filter};
     fl_config config = {.filter = filter,
@@ -20,13 +20,7 @@ plan_answer plan_filter(const plan_question *question, const char *filter) {
                         .fpr = question->fpr,
                         .keys = question->kind,
                         .registry = question->registry};
-    if (!question->keys) {
-        config.capacity = largest_capacity(config, question->memory);
-        config.capacity += !config.capacity;
-    } else if (question->fpr == 0) {
-        config.fpr = lowest_target(config, question->memory);
-        config.fpr = config.fpr > 0 ? config.fpr : LOOSEST_RATE;
-    }
+    config = fit_to_memory(config, question->memory);
     fl_error cause;
     if (fl_make_plan(&config, &answer.plan, &cause) != FL_OK) {
         skip(&answer, "%s", cause.message);
@@ -51,18 +45,8 @@ static bool has_target(const plan_question *question, const fl_plan *plan) {
     return question->fpr > 0 || !(fl_plan_capabilities(plan) & FL_CAP_EXACT);
 }
 
-static double bits_per_key(const fl_plan *plan) {
-    return 8 * (double)planned_bytes(plan) / (double)plan->capacity;
-}
-
-/* No filter with a rate of p takes under log2(1/p) bits a key. */
-static double bound_bits(const fl_plan *plan) {
-    const double rate = planned_rate(plan);
-    return rate > 0 && rate < 1 ? -log2(rate) : NAN;
-}
-
 static double overhead(const fl_plan *plan) {
-    return (bits_per_key(plan) / bound_bits(plan)) - 1;
+    return (planned_bits_per_key(plan) / bound_bits(plan)) - 1;
 }
 
 static void add_figures(table *grid, const plan_question *question, const fl_plan *plan) {
@@ -72,7 +56,7 @@ static void add_figures(table *grid, const plan_question *question, const fl_pla
     table_cell(grid, "%s", text_rate(planned_rate(plan)).text);
     table_emphasise(grid, misses_target(question, plan) ? TABLE_ALARM : TABLE_PLAIN);
     table_cell(grid, "%s", text_bytes(planned_bytes(plan)).text);
-    table_cell(grid, "%s", text_real(bits_per_key(plan)).text);
+    table_cell(grid, "%s", text_real(planned_bits_per_key(plan)).text);
     if (isnan(overhead(plan))) {
         table_cell(grid, "%s", "");
     } else {
@@ -139,7 +123,7 @@ static json_t *answer_json(const plan_question *question, const plan_answer *ans
         return row;
     }
     json_object_set_new(row, "bytes", json_integer((json_int_t)planned_bytes(plan)));
-    json_object_set_new(row, "bits_per_key", json_real(bits_per_key(plan)));
+    json_object_set_new(row, "bits_per_key", json_real(planned_bits_per_key(plan)));
     json_object_set_new(row, "predicted_fpr", json_real(planned_rate(plan)));
     json_object_set_new(row, "bound_bits_per_key", json_real(bound_bits(plan)));
     json_object_set_new(row, "overhead", json_real(overhead(plan)));

@@ -3,6 +3,20 @@
 
 #include <inttypes.h>
 
+/* The fewest digits that read back as the same number. */
+static short_text exact_digits(double value) {
+    short_text typed;
+    for (int digits = 6; digits <= 17; digits++) {
+        short_text format;
+        g_snprintf(format.text, sizeof format.text, "%%.%dg", digits);
+        if (g_ascii_strtod(g_ascii_formatd(typed.text, sizeof typed.text, format.text, value),
+                           NULL) == value) {
+            break;
+        }
+    }
+    return typed;
+}
+
 #define PLAIN_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,:/@"
 
 /* Bytes that a terminal or JSON cannot carry go through printf, as any POSIX shell allows. A

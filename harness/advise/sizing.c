@@ -1,6 +1,7 @@
 #include "harness/advise/sizing.h"
 
 #include <math.h>
+#include <stdio.h>
 
 uint64_t planned_bytes(const fl_plan *plan) {
     return fl_plan_bytes(plan, plan->capacity);
@@ -8,6 +9,15 @@ uint64_t planned_bytes(const fl_plan *plan) {
 
 double planned_rate(const fl_plan *plan) {
     return fl_plan_fpr(plan, plan->capacity);
+}
+
+double planned_bits_per_key(const fl_plan *plan) {
+    return 8 * (double)planned_bytes(plan) / (double)plan->capacity;
+}
+
+double bound_bits(const fl_plan *plan) {
+    const double rate = planned_rate(plan);
+    return rate > 0 && rate < 1 ? -log2(rate) : NAN;
 }
 
 bool runs_on_clock(const fl_plan *plan) {
@@ -28,9 +38,10 @@ static bool fits(const fl_config *config, uint64_t memory) {
 
 /* Read from text, so that it is the very number that typing it gives. */
 static double decimal(int digits, int exponent) {
-    short_text typed;
-    g_snprintf(typed.text, sizeof typed.text, "%de%d", digits, exponent);
-    return g_ascii_strtod(typed.text, NULL);
+    char typed[32];
+    double value = 0;
+    (void)snprintf(typed, sizeof typed, "%de%d", digits, exponent);
+    return fl_parse_real(typed, &value) ? value : NAN;
 }
 
 double round_rate(int step) {
@@ -74,15 +85,13 @@ uint64_t largest_capacity(fl_config config, uint64_t memory) {
     return good;
 }
 
-short_text exact_digits(double value) {
-    short_text typed;
-    for (int digits = 6; digits <= 17; digits++) {
-        short_text format;
-        g_snprintf(format.text, sizeof format.text, "%%.%dg", digits);
-        if (g_ascii_strtod(g_ascii_formatd(typed.text, sizeof typed.text, format.text, value),
-                           NULL) == value) {
-            break;
-        }
+fl_config fit_to_memory(fl_config config, uint64_t memory) {
+    if (!config.capacity) {
+        config.capacity = largest_capacity(config, memory);
+        config.capacity += !config.capacity;
+    } else if (config.fpr == 0) {
+        config.fpr = lowest_target(config, memory);
+        config.fpr = config.fpr > 0 ? config.fpr : LOOSEST_RATE;
     }
-    return typed;
+    return config;
 }

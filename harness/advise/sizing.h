@@ -1,9 +1,8 @@
 /* Sizing in reverse: the library turns keys and a rate into bytes, and these find the rate or the
- * keys that some memory allows. They ask only for plans, so they serve any variant. */
+ * keys that some memory allows. They ask only for plans, so they serve any variant.
+ * The explorer compiles them too, so they use only libc and the library. */
 #ifndef HARNESS_ADVISE_SIZING_H
 #define HARNESS_ADVISE_SIZING_H
-
-#include "harness/report/text.h"
 
 #include <filterlab.h>
 
@@ -12,6 +11,11 @@
 /* At the plan's capacity. The bytes are 0 and the rate NaN if the variant has no model of them. */
 uint64_t planned_bytes(const fl_plan *plan);
 double planned_rate(const fl_plan *plan);
+
+double planned_bits_per_key(const fl_plan *plan);
+
+/* No filter with a rate of p takes under log2(1/p) bits a key. NaN for an exact set. */
+double bound_bits(const fl_plan *plan);
 
 /* Whether keys expire by a clock, so that the capacity is for keys that arrive evenly. */
 bool runs_on_clock(const fl_plan *plan);
@@ -22,10 +26,11 @@ double lowest_target(fl_config config, uint64_t memory);
 /* The largest capacity at which `config` takes at most `memory`; 0 if none does. */
 uint64_t largest_capacity(fl_config config, uint64_t memory);
 
+/* `config` with whichever of its capacity and rate is 0 found from `memory`. Where nothing fits, it
+ * is the least that could be asked for, so that its plan says what that takes. */
+fl_config fit_to_memory(fl_config config, uint64_t memory);
+
 /* The rates 0.5, 0.2, 0.1, 0.05 and so on, for steps from 0. */
 double round_rate(int step);
-
-/* The fewest digits that read back as the same number. */
-short_text exact_digits(double value);
 
 #endif
