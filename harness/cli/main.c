@@ -12,6 +12,7 @@ static const cli_command commands[] = {
     {"bench", command_bench, NULL, "Measure filters' speed, space and false-positive rate"},
     {"plan", command_plan, NULL, "Work out sizes and rates from the models, at once"},
     {"advise", command_advise, NULL, "Recommend a filter for your keys and needs, by measuring"},
+    {"replay", command_replay, "[WORKLOAD]", "Run filters through a workload or a trace over time"},
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
     {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
     {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},

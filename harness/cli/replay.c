@@ -1,0 +1,233 @@
+/* filterlab replay: finds the workload, settles its filters, runs it and reports. */
+#include "harness/replay/replay.h"
+#include "harness/cli/cli.h"
+#include "harness/cli/progress.h"
+#include "harness/report/embedded.h"
+#include "harness/report/table.h"
+
+#include <inttypes.h>
+
+#define SHIPPED "datasets/workloads"
+
+typedef struct typed {
+    char *filters, *capacity, *rate, *window, *seed, *key_type, *out;
+    GStrv plugins, specs;
+    gboolean print, no_timing, json;
+    key_options reading;
+} typed;
+
+static void typed_clear(typed *text) {
+    char *texts[] = {text->filters, text->capacity, text->rate, text->window,
+                     text->seed,    text->key_type, text->out};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(texts[i]);
+    }
+    g_strfreev(text->plugins);
+    g_strfreev(text->specs);
+    key_options_clear(&text->reading);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(typed, typed_clear)
+
+static bool parse(cli_call *call, typed *text, GError **error) {
+    static const char *const kinds[] = {[FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", NULL};
+    const GOptionEntry entries[] = {
+        CLI_TEXT("filters", 0, &text->filters, "A,B",
+                 "Filters, in place of the workload's (for a trace, all that suit it)"),
+        CLI_TEXT("capacity", 'n', &text->capacity, "N",
+                 "Keys to plan for; generated traffic scales with it (for a trace, its peak)"),
+        CLI_TEXT("fpr", 0, &text->rate, "P", "Target rate (the workload's, or 1%)"),
+        CLI_TEXT("window", 0, &text->window, "TIME",
+                 "A key leaves the set this long after its latest insert, as in 1h"),
+        CLI_TEXT("seed", 0, &text->seed, "S", "Seed of generated traffic (1)"),
+        CLI_TEXT("encoding", 0, &text->reading.encoding, "NAME",
+                 "Convert from this encoding, or take raw \"bytes\" (UTF-8)"),
+        CLI_FLAG("trim", 0, &text->reading.trim, "Drop spaces at the ends of a trace's keys"),
+        CLI_TEXT("key-type", 0, &text->key_type, "TYPE", "Of a trace: string (default) or u64"),
+        CLI_PLUGIN(&text->plugins),
+        CLI_FLAG("no-timing", 0, &text->no_timing, "Leave out latency, so that runs are equal"),
+        CLI_FLAG("print", 0, &text->print, "Print a shipped workload's file, to copy and alter"),
+        CLI_TEXT("out", 0, &text->out, "DIR", "Write replay.json, charts and report.html here"),
+        CLI_JSON(&text->json),
+        {0}};
+    unsigned kind = FL_KEYS_BYTES;
+    if (!cli_parse(call, entries, NULL, error) ||
+        !cli_choice("--key-type", text->key_type, kinds, &kind, error)) {
+        return false;
+    }
+    text->reading.kind = (fl_key_kind)kind;
+    text->reading.note = cli_say_note;
+    return call->argc <= 1 || cli_fail(error, "give one workload; cat can join traces for '-'");
+}
+
+/* ---- Workloads ------------------------------------------------------------------------------- */
+
+static const char *shipped_text(const char *name) {
+    g_autofree char *path = g_strconcat(SHIPPED "/", name, ".ini", NULL);
+    return embedded_text(path);
+}
+
+static exit_status list_workloads(bool as_json) {
+    g_auto(GStrv) names = embedded_names(SHIPPED);
+    g_autoptr(table) grid = table_new();
+    json_auto_t *list = json_array();
+    table_column(grid, NULL, "workload", TABLE_LEFT);
+    table_column(grid, NULL, "what happens", TABLE_LEFT);
+    for (char **name = names; *name; name++) {
+        *strrchr(*name, '.') = '\0';
+        g_autoptr(workload) work = workload_read(*name, shipped_text(*name), &(workload_changes){0},
+                                                 &(key_options){0}, NULL);
+        table_row(grid);
+        table_cell(grid, "%s", *name);
+        table_cell(grid, "%s", work->summary);
+        json_array_append_new(list, json_pack("{ss ss}", "name", *name, "summary", work->summary));
+    }
+    if (as_json) {
+        g_autofree char *json = results_json_text(list);
+        fputs(json, stdout);
+    } else {
+        table_print(grid, stdout);
+    }
+    return EXIT_DONE;
+}
+
+static workload *read_workload(const char *path, const typed *text, GError **error) {
+    uint64_t seed = 0;
+    workload_changes changes = {.seed = text->seed ? &seed : NULL};
+    if (!cli_count("--capacity", text->capacity, 1, &changes.capacity, error) ||
+        !cli_rate("--fpr", text->rate, &changes.fpr, error) ||
+        !cli_count("--seed", text->seed, 0, &seed, error)) {
+        return NULL;
+    }
+    if (text->window && !(fl_parse_duration(text->window, &changes.window) && changes.window &&
+                          changes.window <= WORKLOAD_LONGEST)) {
+        cli_fail(error, "--window: '%s' is not a duration such as 90s or 1h", text->window);
+        return NULL;
+    }
+    /* A folder of the same name is likely an earlier --out. */
+    const char *shipped = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? NULL : shipped_text(path);
+    if (!shipped && !g_str_equal(path, "-") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        cli_fail(error, "'%s' is no file, and none of the workloads that 'filterlab replay' lists",
+                 path);
+        return NULL;
+    }
+    g_autoptr(workload) work = workload_read(path, shipped, &changes, &text->reading, error);
+    if (work && (work->streams->len ? text->key_type || text->reading.trim : text->seed != NULL)) {
+        cli_fail(error, "--key-type and --trim are for a trace, and --seed for generated traffic");
+        return NULL;
+    }
+    return g_steal_pointer(&work);
+}
+
+/* ---- Filters --------------------------------------------------------------------------------- */
+
+static bool check_spelling(const workload *work, const fl_registry *registry, GError **error) {
+    for (guint i = 0; i < work->setups->len; i++) {
+        const workload_setup *setup = &g_array_index(work->setups, workload_setup, i);
+        g_auto(GStrv) known = cli_filters(registry, setup->filter, error);
+        if (!known) {
+            g_prefix_error(error, "%s, line %" PRIu64 ": ", work->file, setup->line);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Without --filters, plug-ins join a file's own filters, and a file with none gets all that suit.
+ */
+static bool settle_filters(workload *work, const typed *text, const fl_registry *registry,
+                           GError **error) {
+    if (text->specs) {
+        g_array_set_size(work->setups, 0);
+    }
+    if (!check_spelling(work, registry, error) ||
+        !workload_make_events(work, &text->reading, error)) {
+        return false;
+    }
+    const bool has_own = work->setups->len > 0;
+    for (char **spec = text->specs; spec && *spec; spec++) {
+        replay_add_filter(work, *spec);
+    }
+    for (size_t i = 0; !text->specs && i < registry->count; i++) {
+        const fl_variant *variant = registry->variants[i];
+        const bool is_plugin = !fl_registry_find(fl_builtin_registry(), variant->name);
+        if (is_plugin || (!has_own && replay_suits(work, variant))) {
+            replay_add_filter(work, variant->name);
+        }
+    }
+    return true;
+}
+
+/* ---- The run --------------------------------------------------------------------------------- */
+
+static replay *run_with_progress(const workload *work, bool timing, const fl_registry *registry,
+                                 GError **error) {
+    measure_options options = {.registry = registry};
+    g_auto(progress) line = {0};
+    progress_start(&line, 1, &options);
+    progress_step(&line, 1, "replaying %s", work->name);
+    return replay_run(work, timing, &options, error);
+}
+
+static exit_status report(const replay *run, const typed *text, GError **error) {
+    exit_status status = EXIT_USAGE;
+    for (size_t i = 0; i < run->count && status != EXIT_VERDICT; i++) {
+        const replay_outcome *outcome = &run->outcomes[i];
+        if (!outcome->skipped) {
+            status = outcome->total.counts[TALLY_FALSE_NEGATIVES] ? EXIT_VERDICT : EXIT_DONE;
+        }
+    }
+    if (status == EXIT_USAGE) {
+        cli_fail(error, "%s: %s", run->outcomes->setup.name, run->outcomes->skipped);
+        return status;
+    }
+    /* The page comes first, so that a reader that closes the pipe does not cost it. */
+    g_autofree char *page = text->out ? replay_write(run, text->out, error) : NULL;
+    if (text->json) {
+        g_autofree char *json = replay_to_json(run);
+        fputs(json, stdout);
+    } else {
+        replay_print(run, stdout);
+    }
+    fflush(stdout);
+    if (page) {
+        fprintf(stderr, "Report: %s\n", page);
+    }
+    if (status == EXIT_VERDICT) {
+        cli_say("a filter gave false negatives");
+    }
+    return text->out && !page && status == EXIT_DONE ? EXIT_USAGE : status;
+}
+
+exit_status command_replay(cli_call *call, GError **error) {
+    g_auto(typed) text = {0};
+    if (!parse(call, &text, error)) {
+        return EXIT_USAGE;
+    }
+    if (text.print) {
+        const char *shipped = call->argc ? shipped_text(call->argv[0]) : NULL;
+        if (!shipped) {
+            cli_fail(error, "--print takes one of the workloads that 'filterlab replay' lists");
+            return EXIT_USAGE;
+        }
+        fputs(shipped, stdout);
+        return EXIT_DONE;
+    }
+    if (call->argc == 0) {
+        return list_workloads(text.json);
+    }
+    const fl_registry *registry = cli_registry(text.plugins, error);
+    text.specs = registry && text.filters ? cli_filters(registry, text.filters, error) : NULL;
+    if (*error || !cli_check_folder(text.out, error)) {
+        return EXIT_USAGE;
+    }
+    g_autoptr(workload) work = read_workload(call->argv[0], &text, error);
+    if (!work || !settle_filters(work, &text, registry, error)) {
+        return EXIT_USAGE;
+    }
+    g_autoptr(replay) run = run_with_progress(work, !text.no_timing, registry, error);
+    if (!run) {
+        return g_error_matches(*error, MEASURE_ERROR, MEASURE_ERROR_STOPPED) ? EXIT_INTERRUPTED
+                                                                             : EXIT_USAGE;
+    }
+    return report(run, &text, error);
+}
