@@ -1,4 +1,4 @@
-/* A table of text, laid out for a terminal or as HTML. */
+/* A table of text, laid out for a terminal, as HTML or as Markdown. */
 #include "harness/report/table.h"
 
 #include "harness/report/text.h"
@@ -273,4 +273,29 @@ void table_append_html(const table *grid, GString *html) {
         g_string_append(html, ends_row(grid, i) ? "</tr>\n" : "");
     }
     g_string_append(html, "</table>\n");
+}
+
+/* ---- Markdown ---- */
+
+static void append_markdown_cell(const column *owner, const char *text, GString *markdown) {
+    if (owner->width > 0) {
+        g_string_append(markdown, "| ");
+        text_append_markdown(markdown, text);
+        g_string_append_c(markdown, ' ');
+    }
+}
+
+void table_append_markdown(const table *grid, GString *markdown) {
+    g_autoptr(GString) rule = g_string_new(NULL);
+    for (size_t i = 0; i < grid->columns->len; i++) {
+        const column *owner = column_at(grid, i);
+        append_markdown_cell(owner, owner->heading, markdown);
+        append_markdown_cell(owner, owner->align == TABLE_RIGHT ? "--:" : "---", rule);
+    }
+    g_string_append_printf(markdown, "|\n%s|\n", rule->str);
+    for (size_t i = 0; i < grid->cells->len; i++) {
+        const cell *item = cell_at(grid, i);
+        append_markdown_cell(column_at(grid, item->column), item->text, markdown);
+        g_string_append(markdown, ends_row(grid, i) ? "|\n" : "");
+    }
 }

@@ -1,4 +1,4 @@
-/* A table of text, laid out for a terminal or as HTML.
+/* A table of text, laid out for a terminal, as HTML or as Markdown.
  *
  * Cells may hold any bytes: control characters and invalid UTF-8 are shown as escapes, and widths
  * are counted in terminal columns, so Chinese text and emoji line up.
@@ -34,5 +34,8 @@ void table_emphasise(table *grid, table_emphasis emphasis);
 
 void table_print(const table *grid, FILE *stream);
 void table_append_html(const table *grid, GString *html);
+
+/* Without groups or spans. */
+void table_append_markdown(const table *grid, GString *markdown);
 
 #endif

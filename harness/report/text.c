@@ -94,6 +94,13 @@ void text_append_html(GString *html, const char *text) {
     g_string_append(html, escaped);
 }
 
+void text_append_markdown(GString *markdown, const char *text) {
+    g_autofree char *shown = text_printable(text);
+    for (const char *at = shown; *at; at++) {
+        g_string_append_printf(markdown, "%s%c", strchr("\\`*_~$|<[&", *at) ? "\\" : "", *at);
+    }
+}
+
 static short_text with_commas(uint64_t count, const char *suffix) {
     short_text digits;
     short_text result = {""};
@@ -168,4 +175,16 @@ short_text text_rate(double rate) {
 
 short_text text_target(double rate) {
     return as_rate(text_plain, rate);
+}
+
+short_text text_change(double ratio) {
+    short_text shown = {""};
+    const double percent = 100 * (ratio - 1);
+    if (ratio == 1) {
+        g_strlcpy(shown.text, "0%", sizeof shown.text);
+    } else if (isfinite(ratio)) {
+        g_snprintf(shown.text, sizeof shown.text, fabs(percent) < 0.1 ? "%+.1g%%" : "%+.1f%%",
+                   percent);
+    }
+    return shown;
 }

@@ -20,6 +20,9 @@ char **text_wrap(const char *text, size_t width);
 /* Appends the text, printable and escaped for HTML. */
 void text_append_html(GString *html, const char *text);
 
+/* Appends the text, printable and escaped for Markdown. */
+void text_append_markdown(GString *markdown, const char *text);
+
 /* Returned by value, so `text_count(n).text` can be an argument of printf. NaN gives "". */
 typedef struct short_text {
     char text[32];
@@ -31,6 +34,7 @@ short_text text_real(double value);    /* three significant digits: 0.912, 10.5,
 short_text text_plain(double value);   /* no trailing zeros: 0.5, 20 */
 short_text text_rate(double rate);     /* 1.00%, 0.0987%, 1.25e-06 */
 short_text text_target(double rate);   /* as typed: 1%, 0.390625%, 1e-06 */
+short_text text_change(double ratio);  /* +5.2%, -0.03%, 0% */
 
 #define TEXT_LEAST_PERCENTAGE 1e-5 /* smaller rates are powers of ten */
 
