@@ -7,7 +7,7 @@ DEBS_lint += $(COMMAND_DEBS) libcriterion-dev libbloom-dev g++=$(firstword $(CXX
              clang-format=clang-format clang-tidy=clang-tidy
 DEBS_format += clang-format=clang-format
 
-ALL_FILES := $(shell find .ci datasets filters harness mk tests $(wildcard examples) -type f | sort)
+ALL_FILES := $(shell find .ci datasets explorer filters harness mk tests $(wildcard examples) -type f | sort)
 LINTED := $(filter $(or $(ONLY:%=%%),%),$(ALL_FILES))
 FORMATTED := $(filter %.c %.h %.cpp %.hpp,$(LINTED))
 LINT := $(BUILD)/lint

@@ -1,0 +1,83 @@
+# The explorer: one page that runs the library as WebAssembly. No other goal builds it.
+#
+#   make explorer         builds $(BUILD)/explorer.html
+#   make test-explorer    the golden digests as WebAssembly, then the page in Chromium
+#   make lint-explorer    ESLint and tsc; make lint includes it
+WASM := $(BUILD)/wasm
+WASM_CC ?= clang --target=wasm32-wasi
+# Small code, since the page carries it.
+WASM_CFLAGS = $(filter-out -pthread -fsanitize% -fno-sanitize%,$(BASE_CFLAGS)) $(WARNINGS) -Os \
+              $(filter -Werror,$(CFLAGS)) -I. -Ifilters -isystem $(CROSS_BUILD)/include \
+              -D_DEFAULT_SOURCE $(ISA_FLAGS_portable)
+# With the stack first, an overflow traps instead of overwriting data.
+WASM_LDFLAGS := -Wl,--stack-first,-z,stack-size=1048576,--max-memory=536870912,--strip-all
+
+wasm_objects = $(1:%.c=$(WASM)/%.o)
+WASM_LIBRARY := $(call wasm_objects,$(LIB_SOURCES) $(KERNEL_SOURCES) explorer/stack_guard.c)
+WASM_BRIDGE := $(call wasm_objects,$(wildcard explorer/bridge/*.c) harness/advise/sizing.c \
+                                   harness/measure/estimate.c)
+WASM_GOLDEN := $(call wasm_objects,$(GOLDEN_SOURCES))
+PAGE_SCRIPTS := $(wildcard explorer/*.js)
+
+NPM_TOOLS := $(BUILD)/npm/node_modules
+WITH_TOOLS = NODE_PATH=$(abspath $(NPM_TOOLS))
+CHROMIUM ?= chromium
+
+DEBS_explorer += clang=clang lld=wasm-ld wasi-libc libclang-rt-dev-wasm32 libxxhash-dev \
+                 esbuild=esbuild
+DEBS_lint-explorer += nodejs=node npm=npm
+DEBS_lint += $(DEBS_lint-explorer)
+DEBS_test-explorer += $(DEBS_explorer) $(DEBS_lint-explorer) $(COMMAND_DEBS) chromium=$(CHROMIUM) \
+                      fonts-dejavu-core
+DEBS_reference += $(DEBS_test-explorer)
+REFERENCE_GOALS += reference-explorer
+
+$(WASM_LIBRARY) $(WASM_BRIDGE) $(WASM_GOLDEN): $(WASM)/%.o: %.c | $(CROSS_BUILD)/include/xxhash.h
+	@mkdir -p $(@D)
+	$(WASM_CC) $(WASM_CFLAGS) -c $< -o $@
+
+$(WASM)/filterlab.wasm: $(WASM_BRIDGE) $(WASM_LIBRARY)
+	$(WASM_CC) -mexec-model=reactor $(WASM_LDFLAGS) $^ -o $@
+
+$(WASM)/golden.wasm: $(WASM_GOLDEN) $(WASM_LIBRARY)
+	$(WASM_CC) $(WASM_LDFLAGS) $^ -o $@
+
+$(WASM)/page.js: $(PAGE_SCRIPTS) $(WASM)/filterlab.wasm
+	NODE_PATH=$(abspath $(WASM)) esbuild explorer/main.js --bundle --loader:.wasm=binary \
+	    --target=es2022 --log-level=warning --outfile=$@
+
+$(BUILD)/explorer.html: explorer/assemble.sh explorer/page.html explorer/page.css $(WASM)/page.js
+	sh $^ >$@
+
+# The page needs none of these; they check and test it.
+$(NPM_TOOLS)/.package-lock.json: explorer/package.json explorer/package-lock.json
+	@mkdir -p $(BUILD)/npm && cp $^ $(BUILD)/npm
+	npm ci --prefix $(BUILD)/npm --ignore-scripts --no-audit --no-fund --loglevel=error
+
+.PHONY: explorer test-explorer test-wasm test-page lint-explorer reference-explorer
+explorer: $(BUILD)/explorer.html
+	@echo "Open file://$(abspath $<)"
+
+test-explorer: test-wasm test-page
+
+test-wasm: $(WASM)/golden.wasm
+	node tests/explorer/wasi.mjs $< >$(WASM)/digests.txt
+	diff -u tests/golden/digests.txt $(WASM)/digests.txt
+
+test-page: $(BUILD)/explorer.html $(BUILD)/filterlab $(NPM_TOOLS)/.package-lock.json
+	$(WITH_TOOLS) BUILD=$(abspath $(BUILD)) CHROMIUM="$$(command -v $(CHROMIUM))" \
+	    node tests/explorer/page.cjs
+
+lint-explorer: $(NPM_TOOLS)/.package-lock.json
+	$(WITH_TOOLS) $(NPM_TOOLS)/.bin/eslint --config explorer/eslint.config.cjs --max-warnings 0 \
+	    explorer tests/explorer
+	$(NPM_TOOLS)/.bin/tsc --project explorer
+
+lint: $(if $(ONLY),$(if $(filter explorer% tests/explorer%,$(ONLY)),lint-explorer),lint-explorer)
+
+# The test saves pictures of every panel if SCREENSHOTS names a folder.
+reference-explorer:
+	$(MAKE) --no-print-directory test-page SCREENSHOTS=$(BUILD)/screenshots
+	cp $(BUILD)/screenshots/desktop-standard.png plots/explorer.png
+
+-include $(patsubst %.o,%.d,$(WASM_LIBRARY) $(WASM_BRIDGE) $(WASM_GOLDEN))
