@@ -115,8 +115,10 @@ do for [format in formats] {
                 center rotate by 90 font ',11' textcolor rgb faint
             do for [s = 1:(has_rows ? series_count : 0)] {
                 set label shown(series[s]) at screen dx(left - 28), first s right textcolor rgb ink
-                set label '' at screen dx(left - 16), first s \
-                    point pt marker[s] ps dot lc rgb colour[s] lw 1.6
+                if (marker[s] >= 0) {
+                    set label '' at screen dx(left - 16), first s \
+                        point pt marker[s] ps dot lc rgb colour[s] lw 1.6
+                }
             }
         }
 

@@ -43,6 +43,7 @@ exit_status command_plan(cli_call *call, GError **error);
 exit_status command_advise(cli_call *call, GError **error);
 exit_status command_replay(cli_call *call, GError **error);
 exit_status command_check(cli_call *call, GError **error);
+exit_status command_lesson(cli_call *call, GError **error);
 exit_status command_versus(cli_call *call, GError **error);
 exit_status command_build(cli_call *call, GError **error);
 exit_status command_add(cli_call *call, GError **error);

@@ -16,6 +16,7 @@ static const cli_command commands[] = {
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
     {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
     {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},
+    {"lesson", command_lesson, "[LESSON]", "List the teaching experiments, or run one"},
     {"build", command_build, "-o FILE [KEYS...]", "Make a filter file from keys"},
     {"add", command_add, "FILE [KEYS...]", "Add keys to a filter file"},
     {"remove", command_remove, "FILE [KEYS...]", "Remove keys that were added to a filter file"},
