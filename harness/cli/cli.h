@@ -45,6 +45,7 @@ exit_status command_replay(cli_call *call, GError **error);
 exit_status command_check(cli_call *call, GError **error);
 exit_status command_lesson(cli_call *call, GError **error);
 exit_status command_versus(cli_call *call, GError **error);
+exit_status command_gate(cli_call *call, GError **error);
 exit_status command_build(cli_call *call, GError **error);
 exit_status command_add(cli_call *call, GError **error);
 exit_status command_remove(cli_call *call, GError **error);
@@ -108,5 +109,8 @@ const fl_registry *cli_registry(char **plugins, GError **error);
 /* The filters of a --filters list, as fl_config.filter takes them. "all", or a NULL `text`, stands
  * for every variant of the registry. An unknown name or a bad parameter is an error. */
 GStrv cli_filters(const fl_registry *registry, const char *text, GError **error);
+
+/* The results that the operands name, with only the rows of `filters` unless that is NULL. */
+GPtrArray *cli_load_results(const cli_call *call, const char *filters, GError **error);
 
 #endif

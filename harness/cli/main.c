@@ -15,6 +15,7 @@ static const cli_command commands[] = {
     {"replay", command_replay, "[WORKLOAD]", "Run filters through a workload or a trace over time"},
     {"report", command_report, "RESULTS.json...", "Draw charts and a page from stored results"},
     {"versus", command_versus, "FILTER=PEER...", "Time filters against peers at an equal rate"},
+    {"gate", command_gate, "BASE NEW", "Judge two results files or two builds for regressions"},
     {"check", command_check, "FILTER...", "Test that a filter keeps the library's promises"},
     {"lesson", command_lesson, "[LESSON]", "List the teaching experiments, or run one"},
     {"build", command_build, "-o FILE [KEYS...]", "Make a filter file from keys"},

@@ -2,6 +2,7 @@
 #include "harness/report/report.h"
 #include "harness/cli/cli.h"
 #include "harness/report/text.h"
+#include "harness/report/trend.h"
 
 #include <string.h>
 
@@ -64,7 +65,7 @@ static bool select_filters(GPtrArray *records, const char *filters, GError **err
 }
 
 /* A folder stands for the results.json in it. */
-static GPtrArray *load_all(const cli_call *call, GError **error) {
+GPtrArray *cli_load_results(const cli_call *call, const char *filters, GError **error) {
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     for (int i = 0; i < call->argc; i++) {
         bool is_folder = g_file_test(call->argv[i], G_FILE_TEST_IS_DIR);
@@ -76,7 +77,7 @@ static GPtrArray *load_all(const cli_call *call, GError **error) {
         }
         g_ptr_array_add(records, record);
     }
-    return g_steal_pointer(&records);
+    return !filters || select_filters(records, filters, error) ? g_steal_pointer(&records) : NULL;
 }
 
 static void print_tables(const cli_call *call, const GPtrArray *records) {
@@ -114,10 +115,12 @@ exit_status command_report(cli_call *call, GError **error) {
     g_autofree char *filters = NULL;
     g_autofree char *out = NULL;
     gboolean pdf = FALSE;
+    gboolean trend = FALSE;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("filters", 0, &filters, "A,B", "Show only these filters"),
         CLI_TEXT("out", 0, &out, "DIR", "Where the page and charts go (default: build/report)"),
+        CLI_FLAG("trend", 0, &trend, "Draw the runs over time"),
         CLI_FLAG("pdf", 0, &pdf, "Draw the charts as PDF too"),
         CLI_JSON(&json),
         {0},
@@ -131,19 +134,25 @@ exit_status command_report(cli_call *call, GError **error) {
                             : "--out needs the name of a folder");
         return EXIT_USAGE;
     }
-    g_autoptr(GPtrArray) records = load_all(call, error);
-    if (!records || (filters && !select_filters(records, filters, error))) {
+    g_autoptr(GPtrArray) records = cli_load_results(call, filters, error);
+    if (!records) {
         return EXIT_USAGE;
+    }
+    if (trend) {
+        trend_sort(records);
     }
     if (json) {
         print_json(records);
+    } else if (trend) {
+        trend_print(records, stdout);
     } else {
         print_tables(call, records);
     }
     flag_machines(records);
     report_options options = {.folder = out ? out : "build/report", .pdf = pdf};
     g_autofree char *page =
-        report_write((const results *const *)records->pdata, records->len, &options, error);
+        trend ? trend_write(records, &options, error)
+              : report_write((const results *const *)records->pdata, records->len, &options, error);
     if (!page) {
         return EXIT_USAGE;
     }

@@ -1,0 +1,97 @@
+/* A case of one filter and one task, whose phase runs once for each sample. */
+#include "harness/measure/sampler.h"
+#include "harness/measure/trial.h"
+
+#include <math.h>
+
+struct sampler {
+    measure_options options;
+    char *spec;
+    entrant entry;
+    trial run;
+    uint8_t *answers; /* while it is counted */
+};
+
+sampler *sampler_new(const measure_keys *keys, const char *spec, double fpr, result_op op,
+                     result_call call, const measure_options *options) {
+    sampler *self = g_new0(sampler, 1);
+    self->spec = g_strdup(spec);
+    self->options = *options;
+    self->options.ops = 1U << op;
+    self->options.calls = 1U << call;
+    self->run = (trial){.options = &self->options,
+                        .keys = keys,
+                        .fpr = fpr,
+                        .tasks = schedule_case(keys->all.count, &self->options),
+                        .entrants = &self->entry,
+                        .count = 1,
+                        .floors = g_ptr_array_new(),
+                        .cache_bytes = 32 << 20};
+    scheduled_task *only = self->run.tasks.tasks;
+    only->samples = 1;
+    only->warm_up = only->is_the_build = false;
+    entrant_init(&self->entry, (measure_filter){.spec = self->spec}, keys->all.kind,
+                 keys->all.count, fpr, &self->options);
+    if (!entrant_runs(&self->entry, only->job, keys->all.count)) {
+        g_clear_pointer(&self, sampler_free);
+    }
+    return self;
+}
+
+void sampler_free(sampler *self) {
+    entrant_clear(&self->entry);
+    g_ptr_array_unref(self->run.floors);
+    g_free(self->spec);
+    g_free(self);
+}
+
+static bool build(sampler *self) {
+    if (!self->entry.filter && !self->entry.skipped) {
+        entrant_build(&self->entry, self->run.keys->all);
+    }
+    return !self->entry.skipped;
+}
+
+double sampler_time(sampler *self) {
+    if (build(self)) {
+        (self->run.tasks.tasks->phase == PHASE_FULL ? time_full_filters : time_fills)(&self->run);
+    }
+    const GArray *samples = self->entry.samples[0];
+    return self->entry.skipped ? NAN : g_array_index(samples, double, samples->len - 1);
+}
+
+void filterlab_counted(sampler *self, const fl_batch *keys) {
+    entrant *entry = &self->entry;
+    if (entry->filter) {
+        run_task(entry->filter, self->run.tasks.tasks->job, *keys, self->answers);
+    } else {
+        fl_build(&entry->config, *keys, &entry->filter, NULL);
+    }
+}
+
+size_t sampler_count(sampler *self) {
+    entrant *entry = &self->entry;
+    const task job = self->run.tasks.tasks->job;
+    fl_batch keys = self->run.keys->all;
+    if (job.op != OP_INSERT ? !build(self)
+                            : !entrant_is_static(entry) &&
+                                  fl_create(&entry->config, &entry->filter, NULL) != FL_OK) {
+        return 0;
+    }
+    g_autoptr(key_buffer) buffer = key_buffer_new();
+    if (task_is_query(job)) {
+        g_autofree uint64_t *numbers = trial_order(&self->run, 2 * keys.count);
+        for (size_t i = 0; i < 2 * keys.count; i++) {
+            numbers[i] = (numbers[i] % 2 ? KEY_ABSENT : 0) | numbers[i] / 2;
+        }
+        keys = key_source_gather(self->run.keys->source, numbers, 2 * keys.count, buffer);
+    }
+    self->answers = task_is_query(job) ? g_malloc(keys.count) : NULL;
+    /* Through a pointer, so that the compiler cannot call a copy under another name. */
+    void (*volatile counted)(sampler *, const fl_batch *) = filterlab_counted;
+    counted(self, &keys);
+    g_clear_pointer(&self->answers, g_free);
+    const bool built = entry->filter;
+    g_clear_pointer(&entry->filter, fl_destroy);
+    return built ? keys.count : 0;
+}
