@@ -108,7 +108,7 @@ static __attribute__((noinline)) fl_status place(const fl_cuckoo *cuckoo, uint64
 }
 
 /* After a removal the table may have room for a stashed key again. */
-static __attribute__((noinline, cold)) void drain_stash(const fl_cuckoo *cuckoo) {
+static __attribute__((noinline)) void drain_stash(const fl_cuckoo *cuckoo) {
     fl_cuckoo_stash *stash = cuckoo->stash;
     for (uint64_t entry = stash->count; entry-- > 0;) {
         if (place_by_moving(cuckoo, stash->bucket[entry], stash->fingerprint[entry])) {

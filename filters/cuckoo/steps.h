@@ -38,8 +38,8 @@ static __attribute__((noinline, cold)) fl_status query_stash(const fl_cuckoo *cu
     return entry < cuckoo->stash->count ? FL_PRESENT : FL_ABSENT;
 }
 
-static __attribute__((noinline, cold)) fl_status remove_stashed(const fl_cuckoo *cuckoo,
-                                                                uint64_t hash) {
+/* Not marked cold: GCC 12 would then optimise the whole of a single removal for size. */
+static __attribute__((noinline)) fl_status remove_stashed(const fl_cuckoo *cuckoo, uint64_t hash) {
     const uint64_t entry =
         find_stashed(cuckoo, 0, FIRST_BUCKET(cuckoo, hash), FINGERPRINT(cuckoo, hash));
     if (entry == cuckoo->stash->count) {
@@ -97,12 +97,19 @@ FL_INLINE fl_status remove_key(void *state, fl_spot spot) {
     return FL_OK;
 }
 
+/* A removal reads its second bucket only after the first, so both misses are started here. */
+FL_INLINE fl_spot locate_early(const fl_cuckoo *cuckoo, uint64_t hash) {
+    const fl_spot spot = locate(cuckoo, hash);
+    fl_prefetch(cuckoo->buckets + spot.second / 8);
+    return spot;
+}
+
 #define STAGES .locate = locate_group, .prefetch = prefetch
 
 FL_DEFINE_SINGLES(insert, locate, insert)
 FL_DEFINE_SINGLES(query, locate, query)
 FL_DEFINE_SINGLES(insert_if_absent, locate, insert_if_absent)
-FL_DEFINE_SINGLES(remove_key, locate, remove_key)
+FL_DEFINE_SINGLES(remove_key, locate_early, remove_key)
 FL_DEFINE_BATCH(insert, fl_cuckoo, STAGES, .step = insert)
 FL_DEFINE_BATCH(insert_if_absent, fl_cuckoo, STAGES, .step = insert_if_absent)
 FL_DEFINE_BATCH(remove_key, fl_cuckoo, STAGES, .step = remove_key)
