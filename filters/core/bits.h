@@ -78,6 +78,23 @@ FL_INLINE uint64_t fl_reduce_one(uint64_t hash, uint64_t range) {
 #endif
 }
 
+/* Turns the number of a nibble into that of its byte. Returns the byte, plus 256 for a high nibble.
+ */
+FL_INLINE uint64_t fl_find_nibble(const uint8_t *data, uint64_t *at) {
+#if defined(__x86_64__) && !defined(__clang__)
+    /* The bit that is shifted out is kept in the carry flag: three instructions for GCC's seven. */
+    uint64_t found;
+    __asm__("shr %1; movzbl (%2,%1), %k0; setc %h0"
+            : "=&Q"(found), "+&r"(*at)
+            : "r"(data), "m"(*(const uint8_t(*)[])data));
+    return found;
+#else
+    const uint64_t high = *at % 2;
+    *at /= 2;
+    return high << 8 | data[*at];
+#endif
+}
+
 FL_INLINE void fl_prefetch(const void *address) {
     __builtin_prefetch(address);
 #ifndef __clang__

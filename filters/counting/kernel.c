@@ -30,17 +30,22 @@ FL_INLINE void mark_byte(uint8_t *byte, uint64_t selector) {
 }
 
 FL_INLINE void mark(uint8_t *data, uint64_t cell) {
-    mark_byte(data + cell / 2, SELECTOR(cell));
+    const uint8_t value = raised[fl_find_nibble(data, &cell)];
+    data[cell] = value;
 }
 
 /* False, changing nothing, if the counter is empty. */
-FL_INLINE bool lower_byte(uint8_t *byte, uint64_t selector) {
-    const int value = lowered[selector + *byte];
+FL_INLINE bool lower(uint8_t *data, uint64_t at, uint64_t index) {
+    const int value = lowered[index];
     if (FL_UNLIKELY(value < 0)) {
         return false;
     }
-    *byte = (uint8_t)value;
+    data[at] = (uint8_t)value;
     return true;
+}
+
+FL_INLINE bool lower_byte(uint8_t *byte, uint64_t selector) {
+    return lower(byte, 0, selector + *byte);
 }
 
 #include "core/bloom_batches.h"
@@ -60,10 +65,12 @@ FL_INLINE fl_status remove_key(void *state, fl_spot spot) {
     const fl_bloom bloom = *(const fl_bloom *)state;
     uint64_t walk = spot.hash;
 #pragma GCC unroll 2
-    for (unsigned done = 0; done < bloom.probes; done++) {
-        const uint64_t cell = fl_bloom_next(&bloom, &walk);
-        if (!lower_byte(bloom.table.data + cell / 2, SELECTOR(cell))) {
-            return undo_removal(bloom.table.data, bloom.table.range, spot.hash, done);
+    for (uint64_t left = bloom.probes; left > 0; left--) {
+        uint64_t at = fl_bloom_next(&bloom, &walk);
+        const uint64_t index = fl_find_nibble(bloom.table.data, &at);
+        if (!lower(bloom.table.data, at, index)) {
+            return undo_removal(bloom.table.data, bloom.table.range, spot.hash,
+                                bloom.probes - left);
         }
     }
     return FL_OK;
