@@ -89,8 +89,8 @@ static bool read_batches(const char *text, measure_options *options, GError **er
 }
 
 static bool read_options(const request *typed, measure_options *options, GError **error) {
-    enum { MOST_SAMPLES = 10000 };
-    uint64_t samples = options->samples;
+    enum { USUAL_SAMPLES = 25, MOST_SAMPLES = 10000 };
+    uint64_t samples = USUAL_SAMPLES;
     options->seed = 1;
     options->floor = true;
     options->registry = cli_registry(typed->plugins, error);
@@ -187,6 +187,11 @@ static bool read_pairings(const cli_call *call, const request *typed, const fl_r
 
 static bool measure_set(versus *run, const dataset *set, uint64_t count, const GArray *rates,
                         const GPtrArray *pairs, const measure_options *options, GError **error) {
+    enum { FILLS = 7, MOST_KEYS_FOR_FILLS = 1 << 24 };
+    measure_options patient = *options;
+    if (!options->long_samples && count <= MOST_KEYS_FOR_FILLS) {
+        patient.long_samples = FILLS; /* a ratio of two medians needs more than one figure does */
+    }
     g_autoptr(key_source) source = key_source_new_dataset(set, count, options->seed, error);
     g_autoptr(measure_keys) keys = source ? measure_keys_new(source, count, error) : NULL;
     for (size_t i = 0; keys && i < (size_t)rates->len * pairs->len; i++) {
@@ -194,7 +199,7 @@ static bool measure_set(versus *run, const dataset *set, uint64_t count, const G
         const pairing *pair = pairs->pdata[i % pairs->len];
         cli_say("%s, %s keys, %s: %s", set->name, text_count(count).text, text_rate(fpr).text,
                 pair->label);
-        if (!versus_measure(run, pair, source, keys, fpr, options, error)) {
+        if (!versus_measure(run, pair, source, keys, fpr, &patient, error)) {
             return false;
         }
     }

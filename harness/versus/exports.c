@@ -12,7 +12,8 @@ static void add_point(chart *figure, const versus *run, const versus_cell *cell)
         g_strdup_printf("%s, %s keys, %s: %s", ours->dataset, text_count(ours->keys).text,
                         text_rate(cell->fpr).text, call);
     g_autofree char *label =
-        g_strdup_printf("%s: %s", cell->pair->label, result_op_names[cell->op]);
+        g_strdup_printf("%s=%s%s: %s", cell->pair->ours, cell->pair->peers[0],
+                        cell->pair->peers[1] ? ",…" : "", result_op_names[cell->op]);
     chart_point(figure, chart_panel(figure, title),
                 chart_series(figure, label, chart_style_of(cell->pair->ours)),
                 (double[]){cell->ratio.value, cell->ratio.low, cell->ratio.high, 0,
@@ -28,7 +29,8 @@ bool versus_draw(const versus *run, const char *folder, GError **error) {
             "Right of 1 is a win. Bars are 95% intervals. A red ring marks a cell that has over 2% "
             "more bits than its peer, or a worse rate.",
         .columns = "ratio low high shift flagged",
-        .row_height = 20});
+        .across = 2,
+        .row_height = 18});
     for (size_t i = 0; i < run->cells->len; i++) {
         add_point(figure, run, &g_array_index(run->cells, versus_cell, i));
     }
