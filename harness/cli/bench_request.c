@@ -1,9 +1,8 @@
 /* The options of `filterlab bench`. Every one is checked before a key file is read. */
 #include "harness/cli/bench.h"
+#include "harness/cli/timing.h"
 
 #include <inttypes.h>
-
-enum { MOST_SAMPLES = 10000 };
 
 /* The options as typed. */
 typedef struct typed {
@@ -77,55 +76,6 @@ static bool check_combinations(const typed *text, const bench_request *request, 
     return request->out || !request->pdf || cli_fail(error, "--pdf needs --out DIR");
 }
 
-/* A list of names becomes a bit for each. */
-static bool read_choices(const char *option, const char *text, const char *const *names,
-                         unsigned *bits, GError **error) {
-    if (!text) {
-        return true;
-    }
-    g_auto(GStrv) items = cli_list(option, text, error);
-    *bits = 0;
-    for (char **item = items; item && *item; item++) {
-        unsigned index = 0;
-        if (!cli_choice(option, *item, names, &index, error)) {
-            return false;
-        }
-        *bits |= 1U << index;
-    }
-    return items;
-}
-
-static bool read_batches(const char *text, measure_options *options, GError **error) {
-    g_auto(GStrv) items = cli_list("--batch", text, error);
-    if (!items) {
-        return false;
-    }
-    if (g_strv_length(items) > MEASURE_MAX_BATCH_SIZES) {
-        return cli_fail(error, "--batch takes at most %d sizes", MEASURE_MAX_BATCH_SIZES);
-    }
-    for (size_t i = 0; items[i]; i++) {
-        uint64_t *size = &options->batches.sizes[i];
-        if (g_str_equal(items[i], "all")) {
-            *size = MEASURE_WHOLE_SET;
-        } else if (!cli_count("--batch", items[i], 1, size, error)) {
-            return false;
-        } else if (*size > DATASET_MAX_KEYS) {
-            return cli_fail(error, "--batch must be at most %" PRIu64, DATASET_MAX_KEYS);
-        }
-    }
-    options->insert_batches = options->batches;
-    return true;
-}
-
-static bool read_samples(const char *text, measure_options *options, GError **error) {
-    uint64_t samples = 0;
-    if (!cli_count("--samples", text, 1, &samples, error)) {
-        return false;
-    }
-    options->samples = options->long_samples = (unsigned)samples;
-    return samples <= MOST_SAMPLES || cli_fail(error, "--samples must be at most %d", MOST_SAMPLES);
-}
-
 static bool read_options(const typed *text, measure_options *options, GError **error) {
     *options = measure_defaults();
     options->seed = CLI_DEFAULT_SEED;
@@ -136,10 +86,8 @@ static bool read_options(const typed *text, measure_options *options, GError **e
            cli_count("--seed", text->seed, 0, &options->seed, error) &&
            cli_count("--probes", text->probes, 1, &options->probes, error) &&
            cli_count("--grow", text->grow, 1, &options->grow, error) &&
-           read_choices("--ops", text->ops, result_op_names, &options->ops, error) &&
-           read_choices("--calls", text->calls, result_call_names, &options->calls, error) &&
-           (!text->batch || read_batches(text->batch, options, error)) &&
-           (!text->samples || read_samples(text->samples, options, error));
+           timing_read((timing_texts){text->ops, text->calls, text->batch, text->samples}, options,
+                       error);
 }
 
 static bool read_counts(const char *option, const char *text, GArray **counts, GError **error) {

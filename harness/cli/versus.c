@@ -1,6 +1,7 @@
 /* filterlab versus: times filters against their peers, and judges the ratios. */
 #include "harness/versus/versus.h"
 #include "harness/cli/cli.h"
+#include "harness/cli/timing.h"
 #include "harness/report/chart.h"
 #include "harness/report/text.h"
 
@@ -54,59 +55,15 @@ static const char *or_default(const char *text, const char *usual) {
     return text ? text : usual;
 }
 
-static bool read_flags(const char *option, const char *text, const char *const *names,
-                       unsigned *flags, GError **error) {
-    g_auto(GStrv) items = cli_list(option, text, error);
-    *flags = 0;
-    for (char **item = items; item && *item; item++) {
-        unsigned index = 0;
-        if (!cli_choice(option, *item, names, &index, error)) {
-            return false;
-        }
-        *flags |= 1U << index;
-    }
-    return items != NULL;
-}
-
-static bool read_batches(const char *text, measure_options *options, GError **error) {
-    g_auto(GStrv) items = cli_list("--batch", text, error);
-    if (!items) {
-        return false;
-    }
-    if (g_strv_length(items) > MEASURE_MAX_BATCH_SIZES) {
-        return cli_fail(error, "--batch takes at most %d sizes", MEASURE_MAX_BATCH_SIZES);
-    }
-    options->batches = (measure_batches){0};
-    for (size_t i = 0; items[i]; i++) {
-        options->batches.sizes[i] = MEASURE_WHOLE_SET;
-        if (strcmp(items[i], "all") != 0 &&
-            !cli_count("--batch", items[i], 1, &options->batches.sizes[i], error)) {
-            return false;
-        }
-    }
-    options->insert_batches = options->batches;
-    return true;
-}
-
 static bool read_options(const request *typed, measure_options *options, GError **error) {
-    enum { USUAL_SAMPLES = 25, MOST_SAMPLES = 10000 };
-    uint64_t samples = USUAL_SAMPLES;
-    options->seed = 1;
+    options->samples = 25;
     options->floor = true;
     options->registry = cli_registry(typed->plugins, error);
-    if (!options->registry || !cli_isa(typed->isa, &options->isa, error) ||
-        !cli_count("--seed", typed->seed, 0, &options->seed, error) ||
-        !cli_count("--samples", typed->samples, 1, &samples, error) ||
-        !read_flags("--ops", or_default(typed->ops, "insert,query_mixed,remove"), result_op_names,
-                    &options->ops, error) ||
-        !read_flags("--calls", or_default(typed->calls, "single,batch"), result_call_names,
-                    &options->calls, error) ||
-        (typed->batches && !read_batches(typed->batches, options, error))) {
-        return false;
-    }
-    options->samples = (unsigned)samples;
-    options->long_samples = typed->samples ? options->samples : options->long_samples;
-    return samples <= MOST_SAMPLES || cli_fail(error, "--samples is at most %d", MOST_SAMPLES);
+    const timing_texts timing = {or_default(typed->ops, "insert,query_mixed,remove"), typed->calls,
+                                 typed->batches, typed->samples};
+    return options->registry && cli_isa(typed->isa, &options->isa, error) &&
+           cli_count("--seed", typed->seed, 0, &options->seed, error) &&
+           timing_read(timing, options, error);
 }
 
 static void pairing_free(void *data) {
