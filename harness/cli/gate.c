@@ -32,7 +32,8 @@ static bool parse(cli_call *call, request *typed, GError **error) {
     const GOptionEntry entries[] = {
         CLI_TEXT("filters", 0, &typed->filters, "A,B", "Judge only these filters"),
         CLI_TEXT("dataset", 0, &typed->datasets, "A,B", "Datasets (for builds: orders)"),
-        CLI_TEXT("count", 'n', &typed->counts, "N,...", "Numbers of keys (for builds: 20k)"),
+        CLI_TEXT("count", 'n', &typed->counts, "N,...",
+                 "Numbers of keys (for builds: 10k, and 100k untimed)"),
         CLI_TEXT("fpr", 0, &typed->rate, "P", "Target false-positive rate of builds (1%)"),
         CLI_TEXT("threshold", 0, &typed->threshold, "P", "The least slowdown that counts (5%)"),
         CLI_TEXT("budget", 0, &typed->budget, "TIME", "When to stop and say inconclusive (100s)"),
@@ -172,13 +173,16 @@ static bool read_build_options(request *typed, GError **error) {
     options->budget_ns = GATE_DEFAULT_SECONDS * UINT64_C(1000000000);
     options->timing = !typed->no_timing;
     options->instructions = typed->instructions;
+    /* A set that stays in one core's own cache is timed steadily; a larger one shows a weak hash.
+     */
+    options->last_count_untimed = !typed->counts;
     if (typed->budget && !fl_parse_duration(typed->budget, &options->budget_ns)) {
         return cli_fail(error, "--budget: '%s' is not a time such as 90s or 5m", typed->budget);
     }
     if (!cli_rate("--fpr", typed->rate, &options->fpr, error) ||
         !cli_rate("--threshold", typed->threshold, &options->threshold, error) ||
         !read_lists(typed->datasets ? typed->datasets : "orders",
-                    typed->counts ? typed->counts : "20k", typed, error)) {
+                    typed->counts ? typed->counts : "10k,100k", typed, error)) {
         return false;
     }
     for (char **name = options->datasets; *name; name++) {

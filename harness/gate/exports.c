@@ -96,7 +96,21 @@ static short_text change_tick(double ratio) {
     return tick;
 }
 
-/* `shared` is the setting of every filter's case, or NULL if they differ. */
+/* The setting of every filter's check that is drawn, or NULL if they differ. */
+static const char *shared_setting(const gate_report *report, bool any_moved) {
+    const char *setting = NULL;
+    for (size_t i = 0; i < report->checks->len; i++) {
+        const gate_check *check = gate_check_at(report, i);
+        if (check->filter && is_drawn(check, any_moved)) {
+            if (setting && setting != check->setting) {
+                return NULL;
+            }
+            setting = check->setting;
+        }
+    }
+    return setting;
+}
+
 static void add_point(chart *figure, const gate_check *check, const char *shared) {
     static const unsigned colours[] = {0xB00020, 0xE69F00, 0x0072B2, 0x888888};
     g_autofree char *label = g_strdup_printf("%s: %s%s%s", check->name, check->measure,
@@ -119,19 +133,15 @@ bool gate_draw(const gate_report *report, const char *folder, GError **error) {
                                                       .across = 1,
                                                       .row_height = 17});
     bool any_moved = false;
-    bool one_setting = true;
-    const char *setting = NULL;
     for (size_t i = 0; i < report->checks->len; i++) {
-        const gate_check *check = gate_check_at(report, i);
-        any_moved |= is_drawn(check, true);
-        setting = setting || !check->filter ? setting : check->setting;
-        one_setting &= !check->filter || check->setting == setting;
+        any_moved |= is_drawn(gate_check_at(report, i), true);
     }
+    const char *shared = shared_setting(report, any_moved);
     size_t rows = 0;
     for (size_t i = 0; i < report->checks->len; i++) {
         const gate_check *check = gate_check_at(report, i);
         if (is_drawn(check, any_moved) && rows++ < MOST_ROWS) {
-            add_point(figure, check, one_setting ? setting : NULL);
+            add_point(figure, check, shared);
         }
     }
     chart_add_note(figure, "Right is worse, and bars are intervals. Red is a regression, orange is "

@@ -101,6 +101,7 @@ typedef struct gate_options {
     GStrv filters; /* "all" is every variant; NULL is that too, within the default limit */
     GStrv datasets;
     GArray *counts; /* of uint64_t */
+    bool last_count_untimed;
     double fpr, threshold;
     uint64_t budget_ns;
     bool timing, commands, instructions;

@@ -107,7 +107,10 @@ static bool plan_set(planning *plan, results *const *records, size_t first, size
 
 bool plan_timings(contest *match, workers *pair, results *const *records, GError **error) {
     const gate_options *options = match->options;
-    const bool is_default = !options->filters && !options->datasets[1] && options->counts->len == 1;
+    const guint sizes = options->counts->len - options->last_count_untimed;
+    const uint64_t untimed =
+        options->last_count_untimed ? g_array_index(options->counts, uint64_t, sizes) : 0;
+    const bool is_default = !options->filters && !options->datasets[1] && sizes == 1;
     g_autoptr(GString) left_out = g_string_new(NULL);
     planning plan = {match, pair, 0, is_default ? GATE_MOST_DEFAULT_CASES : G_MAXUINT, left_out};
     if (options->commands) {
@@ -119,7 +122,7 @@ bool plan_timings(contest *match, workers *pair, results *const *records, GError
         while (end < count && same_keys(&rows[first], &rows[end])) {
             end++;
         }
-        if (!plan_set(&plan, records, first, end, error)) {
+        if (rows[first].keys != untimed && !plan_set(&plan, records, first, end, error)) {
             return false;
         }
     }

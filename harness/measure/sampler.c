@@ -52,9 +52,22 @@ static bool build(sampler *self) {
     return !self->entry.skipped;
 }
 
+/* The engine warms a table with absent keys, which never reach the keys that a filter may store.
+ * Left cold, a set that fits in the caches gets faster with every sample. */
+static void warm_with_keys(sampler *self) {
+    enum { MOST_KEYS = 1 << 16 };
+    const fl_batch keys = self->run.keys->all;
+    if (keys.count <= MOST_KEYS) {
+        (void)count_lost_keys(self->entry.filter, keys);
+    }
+}
+
 double sampler_time(sampler *self) {
-    if (build(self)) {
-        (self->run.tasks.tasks->phase == PHASE_FULL ? time_full_filters : time_fills)(&self->run);
+    if (build(self) && self->run.tasks.tasks->phase == PHASE_FILL) {
+        time_fills(&self->run);
+    } else if (!self->entry.skipped) {
+        warm_with_keys(self);
+        time_full_filters(&self->run);
     }
     const GArray *samples = self->entry.samples[0];
     return self->entry.skipped ? NAN : g_array_index(samples, double, samples->len - 1);

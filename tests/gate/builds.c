@@ -31,7 +31,7 @@ static void write_timed_program(const char *name, int ns) {
 Test(gate_builds, faults_of_a_plugin_are_found_without_a_clock) {
     expect_gate("so/sound.so so/rehashed.so --filters subject --no-timing", 0,
                 "PASS: no regression. Time was not judged.");
-    expect_gate("so/sound.so so/weak.so --filters subject --no-timing -n 100k", 1,
+    expect_gate("so/sound.so so/weak.so --filters subject --no-timing", 1,
                 "REGRESSION in subject (false positives).");
     expect_gate("so/sound.so so/large.so --filters subject --no-timing", 1, "subject (bytes)");
     expect_gate("so/sound.so so/lossy.so --filters subject" SMALL, 1,
