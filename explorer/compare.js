@@ -21,7 +21,7 @@ const UNKNOWNS = {
   },
   fpr: {
     label: 'Rate',
-    bars: 'Bars show the number of zeros in the rate: longer is better.',
+    bars: 'Bars show how rare a false positive is, on a logarithmic scale: longer is better.',
     length: (plan) => plan.boundBits,
   },
   n: {

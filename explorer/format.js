@@ -10,7 +10,7 @@ export const realText = (value) => digits.format(value);
 
 /** @type {(rate: number) => string} */
 export const rateText = (rate) =>
-  rate > 0 && rate < 1e-6 ? rate.toExponential(1) : `${digits.format(100 * rate)}%`;
+  rate > 0 && rate < 1e-5 ? rate.toExponential(2) : `${digits.format(100 * rate)}%`;
 
 /** @type {(bytes: number) => string} */
 export function bytesText(bytes) {

@@ -29,6 +29,7 @@ DEBS_lint-explorer += nodejs=node npm=npm
 DEBS_lint += $(DEBS_lint-explorer)
 DEBS_test-explorer += $(DEBS_explorer) $(DEBS_lint-explorer) $(COMMAND_DEBS) chromium=$(CHROMIUM) \
                       fonts-dejavu-core
+DEBS_reference-explorer += $(DEBS_test-explorer)
 DEBS_reference += $(DEBS_test-explorer)
 REFERENCE_GOALS += reference-explorer
 

@@ -153,8 +153,14 @@ describe('the explorer', () => {
       const [shown] = await explorer.figures('#outcome');
       assert.equal(shown.hits, Number(shell(await explorer.text('#probe-command'))), row.filter);
       assertClose(shown.predicted, row.predicted_fpr, row.filter);
-      assert(shown.low <= shown.hits / 1e5 && shown.hits / 1e5 < shown.high, row.filter);
     }
+    const [shown] = await explorer.figures('#outcome');
+    const [measured] = JSON.parse(shell('seq -f key-%.0f 3000 >in; seq -f probe-%.0f 1e5 >out; ' +
+      `filterlab bench --filters ${rows.at(-1).filter} --fpr 2% --keys in --absent out ` +
+      '--probes 100k --no-timing --json')).rows;
+    assertClose(shown.low, measured.fpr_low, 'the low end');
+    assertClose(shown.high, measured.fpr_high, 'the high end');
+    assertClose(shown.own, measured.expected_fpr, 'the rate of the contents');
     await explorer.fitsEveryScreen('measure');
   });
 
