@@ -78,8 +78,8 @@ static void compare_times(sheet *out, const lesson_setup *setup) {
                   lab_speed_words(out, gain(smallest, CALL_SINGLE)));
     }
     sheet_say(out,
-              "At %s, its single queries are %s the standard filter's, and its batches are %s "
-              "the standard filter's.%s",
+              "At %s, single queries of the blocked filter are %s the standard one's, and its "
+              "batches are %s the standard one's.%s",
               text_bytes(largest->rows->bytes).text,
               lab_speed_words(out, gain(largest, CALL_SINGLE)),
               lab_speed_words(out, gain(largest, CALL_BATCH)),

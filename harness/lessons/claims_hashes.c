@@ -24,7 +24,7 @@ static uint64_t sha256_then_murmur3(const void *key, size_t size, uint64_t seed)
 
 /* The top 32 bits of each key's hash. */
 static uint32_t *hash_all(const hearing *court, fl_hash_fn hash, fl_batch keys) {
-    uint32_t *hashes = g_new(uint32_t, keys.count);
+    uint32_t *hashes = g_new0(uint32_t, keys.count);
     for (size_t i = 0; i < keys.count; i++) {
         hashes[i] =
             (uint32_t)(hash(keys.bytes[i].data, keys.bytes[i].size, hash_seed(court)) >> 32);
@@ -139,6 +139,7 @@ static double unevenness(const uint32_t *hashes, unsigned bits, bool high) {
     return sum / (double)(buckets - 1);
 }
 
+/* It holds if half the ways of bucketing are more uneven than chance, and partly if any is. */
 static void is_uneven(hearing *court, const char *name, const char *claim) {
     enum { DEVIATIONS = 5 };
     static const unsigned widths[] = {8, 12, 16};
@@ -154,7 +155,7 @@ static void is_uneven(hearing *court, const char *name, const char *claim) {
     sheet_table(out, "buckets|by low bits|by high bits|limit of chance");
     double best = INFINITY;
     double worst = 0;
-    bool uneven = false;
+    size_t uneven = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         const double low = unevenness(hashes, widths[i], false);
         const double high = unevenness(hashes, widths[i], true);
@@ -162,7 +163,7 @@ static void is_uneven(hearing *court, const char *name, const char *claim) {
         SHEET_ROW(out, as_count(1U << widths[i]), as_real(low), as_real(high), as_real(limit));
         best = fmin(best, fmin(low, high));
         worst = fmax(worst, fmax(low, high));
-        uneven |= fmax(low, high) > limit;
+        uneven += (size_t)(low > limit) + (high > limit);
     }
     const tally rate =
         rate_with(court, hash, 0.01, keys, fl_batch_slice(list.keys, SHORT_KEYS, PROBES));
@@ -172,7 +173,8 @@ static void is_uneven(hearing *court, const char *name, const char *claim) {
             ? "A variance far under 1 is more even than chance, so the hash is not random here. "
             : "",
         tally_text(rate).text, tally_verdict(rate));
-    claim_rule(court, uneven ? CLAIM_HOLDS : CLAIM_FAILS,
+    const claim_verdict if_any = uneven >= G_N_ELEMENTS(widths) ? CLAIM_HOLDS : CLAIM_PARTLY;
+    claim_rule(court, uneven ? if_any : CLAIM_FAILS,
                sheet_text(out, "variance %s to %s times a random hash's", text_real(best).text,
                           text_real(worst).text));
 }

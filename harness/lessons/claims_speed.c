@@ -49,7 +49,7 @@ static void mask_beats_modulo(hearing *court) {
     g_autoptr(results) run = lab_measure(wanted, filters, G_N_ELEMENTS(filters));
     const result_row *rows = run->rows;
     sheet_say(out,
-              "This is the claim's best case: integer keys, a table of %s, and %" PRIu64
+              "This case favours the claim: integer keys, a table of %s, and %" PRIu64
               " positions a query. Finding a key takes %s ns with the mask and %s ns with modulo.",
               text_bytes(rows->bytes).text, shape.probes,
               text_real(lab_time(&rows[0], OP_QUERY_HIT, CALL_SINGLE).value).text,

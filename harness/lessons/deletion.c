@@ -174,10 +174,13 @@ static void load_cuckoo(sheet *out, const lesson_setup *setup, const key_source 
     sheet_say_agreement(out);
     sheet_say(out,
               "The first refusal came at a load of %s, which is %s times the capacity. It cost %s "
-              "of the keys already held.",
+              "of the keys already held.%s",
               text_rate((double)held[STEPS] / slots).text,
               text_real((double)held[STEPS] / (double)setup->keys).text,
-              text_count(lost(filter, keys, 0, held[STEPS])).text);
+              text_count(lost(filter, keys, 0, held[STEPS])).text,
+              (double)held[STEPS] > slots
+                  ? " A small stash beside the slots takes the load past 100%."
+                  : "");
 }
 
 void teach_deletion(sheet *out, const lesson_setup *setup) {

@@ -84,9 +84,9 @@ static void expire_slices(sheet *out, const lesson_setup *setup) {
     const chart_style styles[] = {plot_orange, plot_green, plot_blue};
     sheet_part(out, "slices", "How slices expire");
     sheet_say(out,
-              "About %s keys arrive each day, and must be remembered for 24 hours. The window is "
-              "cut into slices, and the filter keeps that many full ones besides the one it is "
-              "filling. Keys of every age are asked for, every 15 minutes for a day.",
+              "About %s keys arrive each day, and must be remembered for 24 hours. The filter "
+              "keeps a window's worth of full slices, besides the one it is filling. Keys of every "
+              "age are asked for, every 15 minutes for a day.",
               text_count(setup->keys).text);
     sheet_table(out, "slices|bits a key|missed within a day|first miss at hour|gone by hour|found "
                      "after that");

@@ -36,9 +36,10 @@ static void show_rates(sheet *out, const result_row *rows, double bits_per_key) 
         }
     }
     sheet_say(out,
-              "Theory puts the best k at (m/n) ln 2 = %s%s, where half the bits are set. The "
+              "Theory puts the best k at (m/n) ln 2 = %s, where half the bits are set.%s The "
               "lowest measured rate is %s, at k = %zu%s%s.",
-              text_real(ideal).text, ideal > MOST_PROBES ? ", past the end of this table" : "",
+              text_real(ideal).text,
+              ideal > MOST_PROBES ? " That is past the end of this table." : "",
               tally_text(tally_of_row(&rows[best])).text, best + 1,
               rivals->len ? "; its interval overlaps those of k = " : "", rivals->str);
 }
@@ -67,11 +68,12 @@ static void show_times(sheet *out, const result_row *rows) {
         }
         sheet_row(out, cells, G_N_ELEMENTS(cells));
     }
-    const result_row *last = &rows[MOST_PROBES - 1];
-    sheet_say(out,
-              "With %d probes, finding a key is %s with one, and turning one away is %s with one.",
-              MOST_PROBES, lab_speed_words(out, lab_speedup(last, rows, OP_QUERY_HIT, CALL_SINGLE)),
-              lab_speed_words(out, lab_speedup(last, rows, OP_QUERY_MISS, CALL_SINGLE)));
+    const result_row *fewest = &rows[0];
+    const result_row *most = &rows[MOST_PROBES - 1];
+    sheet_say(
+        out, "With %d probes, finding a key is %s with one, and turning one away is %s with one.",
+        MOST_PROBES, lab_speed_words(out, lab_speedup(most, fewest, OP_QUERY_HIT, CALL_SINGLE)),
+        lab_speed_words(out, lab_speedup(most, fewest, OP_QUERY_MISS, CALL_SINGLE)));
 }
 
 void teach_probes(sheet *out, const lesson_setup *setup) {

@@ -41,7 +41,7 @@ static void overfill(sheet *out, const lesson_setup *setup, const key_source *ke
     sheet_say_agreement(out);
     sheet_say(out,
               "At twice the capacity the rate is %s, or %s times the target. By the end the filter "
-              "has refused %s keys and lost %s: only the rate shows that it is overfull.",
+              "has refused %s keys and lost %s, so no error tells you that it is overfull.",
               tally_text(at_double).text, text_real(tally_rate(at_double).value / setup->fpr).text,
               text_count(held - accepted).text, text_count(lost).text);
 }

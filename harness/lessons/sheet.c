@@ -107,7 +107,10 @@ void sheet_say(sheet *out, const char *format, ...) {
     }
     g_autoptr(GString) escaped = g_string_new(NULL);
     text_append_markdown(escaped, text);
-    g_autofree char *for_page = wrapped(escaped->str, PAGE_WIDTH);
+    g_autofree char *lines = wrapped(escaped->str, PAGE_WIDTH);
+    /* A sign that the wrapping puts first on a line would start a list. */
+    g_autoptr(GRegex) sign = g_regex_new("^[-+]", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *for_page = g_regex_replace(sign, lines, -1, 0, "\\\\\\0", 0, NULL);
     g_string_append_printf(out->markdown, "%s\n\n", for_page);
     if (out->stream) {
         g_autofree char *for_terminal = wrapped(text, TERMINAL_WIDTH);

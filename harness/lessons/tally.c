@@ -1,6 +1,6 @@
 #include "harness/lessons/tally.h"
 
-enum { ENOUGH_HITS = 20 };
+enum { FEW_HITS = 10, ENOUGH_HITS = 20 };
 
 tally tally_against(uint64_t hits, uint64_t trials, double predicted, double spread) {
     return (tally){hits, trials, predicted, model_agreement(hits, trials, predicted, spread)};
@@ -23,8 +23,9 @@ estimate tally_excess(tally counted) {
 
 short_text tally_text(tally counted) {
     short_text shown = text_rate(tally_rate(counted).value);
-    if (counted.hits == 0) {
-        g_snprintf(shown.text, sizeof shown.text, "0 in %s", text_count(counted.trials).text);
+    if (counted.hits < FEW_HITS) {
+        g_snprintf(shown.text, sizeof shown.text, "%u in %s", (unsigned)counted.hits,
+                   text_count(counted.trials).text);
     }
     return shown;
 }

@@ -20,7 +20,7 @@ estimate tally_rate(tally counted);
 /* The measured rate over the predicted one. */
 estimate tally_excess(tally counted);
 
-/* "0.998%", or "0 in 10M", since seeing none does not show a rate of zero. */
+/* "0.998%", or "2 in 10M" where the hits are too few to make a rate of. */
 short_text tally_text(tally counted);
 
 /* Whether so few hits were expected that agreeing with the prediction says little. */
