@@ -78,6 +78,19 @@ FL_INLINE uint64_t fl_reduce_one(uint64_t hash, uint64_t range) {
 #endif
 }
 
+/* The two halves of a 128-bit product, XORed. */
+FL_INLINE uint64_t fl_fold(uint64_t a, uint64_t b) {
+#if defined(__x86_64__) && defined(__BMI2__) && !defined(__clang__)
+    /* GCC spills the halves of a 128-bit product or shuffles them between registers. */
+    uint64_t high;
+    uint64_t low;
+    __asm__("mulx %3, %1, %0" : "=r"(high), "=r"(low) : "%d"(a), "rm"(b));
+    return high ^ low;
+#else
+    return (a * b) ^ fl_reduce_one(a, b);
+#endif
+}
+
 /* Turns the number of a nibble into that of its byte. Returns the byte, plus 256 for a high nibble.
  */
 FL_INLINE uint64_t fl_find_nibble(const uint8_t *data, uint64_t *at) {

@@ -22,18 +22,6 @@
 
 enum { FL_HASH_SHORT = 32, FL_HASH_LONG = 128 };
 
-FL_INLINE uint64_t fl_fold(uint64_t a, uint64_t b) {
-#if defined(__x86_64__) && defined(__BMI2__) && !defined(__clang__)
-    /* GCC spills the halves of a 128-bit product or shuffles them between registers. */
-    uint64_t high;
-    uint64_t low;
-    __asm__("mulx %3, %1, %0" : "=r"(high), "=r"(low) : "%d"(a), "rm"(b));
-    return high ^ low;
-#else
-    return (a * b) ^ fl_reduce_one(a, b);
-#endif
-}
-
 /* Spreads a seed over 64 bits, once for each filter. */
 FL_INLINE uint64_t fl_salt(uint64_t seed) {
     return fl_fold(fl_fold(seed ^ FL_HASH_WORD, FL_HASH_FINAL), FL_HASH_WORD);
