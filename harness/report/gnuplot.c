@@ -64,6 +64,12 @@ static bool finish(GSubprocess *process, const chart *figure, GError **error) {
     if (g_subprocess_get_successful(process)) {
         return true;
     }
+    if (g_subprocess_get_if_signaled(process)) {
+        g_set_error(error, CHART_ERROR, CHART_ERROR_FAILED,
+                    "gnuplot died while drawing %s.gp (%s); it may have run out of memory",
+                    figure->spec.name, g_strsignal(g_subprocess_get_term_sig(process)));
+        return false;
+    }
     size_t size = 0;
     const char *bytes = g_bytes_get_data(output, &size);
     g_autofree char *said = g_utf8_make_valid(size ? bytes : "", (gssize)size);
