@@ -61,8 +61,9 @@ typedef struct key_options {
     char *encoding;
     gboolean trim;
     fl_key_kind kind;
+    fl_integer_type integers;
     bool kind_given;  /* by --key-type */
-    bool from_filter; /* a stored filter has settled `trim` and `kind` */
+    bool from_filter; /* a stored filter has settled `trim` and the type */
     key_note_fn note;
     void *note_context;
 } key_options;
@@ -72,11 +73,15 @@ GOptionGroup *key_options_group(key_options *options);
 void key_options_clear(key_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(key_options, key_options_clear)
 
-/* As --key-type spells it. */
-const char *key_kind_name(fl_key_kind kind);
+#define KEY_TYPE_HELP "string (default), int32, int64 or u64"
+
+/* As --key-type spells it. Parsing sets `kind`, `integers` and `kind_given`, unless `text` is NULL.
+ */
+const char *key_type_name(fl_key_kind kind, fl_integer_type integers);
+bool key_type_parse(const char *text, key_options *options, GError **error);
 
 /* The start of a batch's key, in quotes and safe to print. */
-char *key_quote_at(fl_batch keys, size_t index);
+char *key_quote_at(fl_batch keys, fl_integer_type integers, size_t index);
 
 /* `paths`, or just "-" if that is NULL or empty. */
 const char *const *paths_or_stdin(const char *const *paths);
@@ -155,6 +160,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(key_source, key_source_free)
 /* The dataset's name, or the files' base names; valid UTF-8. */
 const char *key_source_name(const key_source *source);
 fl_key_kind key_source_kind(const key_source *source);
+fl_integer_type key_source_integers(const key_source *source);
 uint64_t key_source_count(const key_source *source);
 uint64_t key_source_absent_count(const key_source *source);
 

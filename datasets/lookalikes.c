@@ -52,14 +52,28 @@ struct lookalikes {
 /* ---- Integers -------------------------------------------------------------------------------- */
 
 /* The range is at most half full, which keeps the walks of append_integers short. */
-static void measure_range(lookalikes *probes) {
-    uint64_t highest = 0;
-    probes->lowest = UINT64_MAX;
-    for (size_t i = 0; i < probes->keys.count; i++) {
-        probes->lowest = MIN(probes->lowest, probes->keys.u64[i]);
-        highest = MAX(highest, probes->keys.u64[i]);
+/* Adding `bias` to every key orders them as signed numbers, if it is the top bit. */
+static uint64_t span_of(fl_batch keys, uint64_t bias, uint64_t *lowest) {
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        low = MIN(low, keys.u64[i] + bias);
+        high = MAX(high, keys.u64[i] + bias);
     }
-    probes->range_bits = g_bit_storage(MAX(highest - probes->lowest, 2 * probes->keys.count - 1));
+    *lowest = low - bias;
+    return high - low;
+}
+
+/* Keys on both sides of zero are closer together as signed numbers. */
+static void measure_range(lookalikes *probes) {
+    uint64_t span = span_of(probes->keys, 0, &probes->lowest);
+    uint64_t signed_lowest = 0;
+    const uint64_t signed_span = span_of(probes->keys, UINT64_C(1) << 63, &signed_lowest);
+    if (g_bit_storage(signed_span) < g_bit_storage(span)) {
+        span = signed_span;
+        probes->lowest = signed_lowest;
+    }
+    probes->range_bits = g_bit_storage(MAX(span, 2 * probes->keys.count - 1));
 }
 
 static uint64_t integer_candidate(const lookalikes *probes, uint64_t number) {

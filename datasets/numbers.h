@@ -57,4 +57,17 @@ static inline bool parse_whole_real(fl_key text, uint64_t *integer) {
            parse_integer((fl_key){text.data, whole}, integer) && *integer < UINT64_C(1) << 53;
 }
 
+/* A signed key is stored as C converts it. */
+static inline bool parse_integer_key(fl_key text, fl_integer_type type, uint64_t *integer) {
+    const bool is_negative = type != FL_UINT64 && text.size > 1 && *(const char *)text.data == '-';
+    const fl_key digits = {(const char *)text.data + is_negative, text.size - is_negative};
+    if (!parse_integer(digits, integer) && !parse_whole_real(digits, integer)) {
+        return false;
+    }
+    const uint64_t most = type == FL_INT32 ? INT32_MAX : INT64_MAX;
+    const bool fits = type == FL_UINT64 || *integer <= most + is_negative;
+    *integer = is_negative ? -*integer : *integer;
+    return fits;
+}
+
 #endif

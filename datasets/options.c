@@ -26,22 +26,32 @@ static gboolean set_delimiter(const char *name, const char *value, void *data, G
     return true;
 }
 
-const char *key_kind_name(fl_key_kind kind) {
-    static const char *const names[] = {
-        [FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", [FL_KEYS_HASHED] = "hashed"};
-    return names[kind];
+const char *key_type_name(fl_key_kind kind, fl_integer_type integers) {
+    static const char *const kinds[] = {[FL_KEYS_BYTES] = "string", [FL_KEYS_HASHED] = "hashed"};
+    static const char *const types[] = {
+        [FL_UINT64] = "u64", [FL_INT64] = "int64", [FL_INT32] = "int32"};
+    return kind == FL_KEYS_U64 ? types[integers] : kinds[kind];
+}
+
+bool key_type_parse(const char *text, key_options *options, GError **error) {
+    if (!text) {
+        return true;
+    }
+    options->kind = g_str_equal(text, "string") ? FL_KEYS_BYTES : FL_KEYS_U64;
+    options->kind_given = true;
+    for (options->integers = FL_UINT64; options->integers <= FL_INT32; options->integers++) {
+        if (g_str_equal(text, key_type_name(options->kind, options->integers))) {
+            return true;
+        }
+    }
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--key-type is string, int32, int64 or u64, not \"%s\"", text);
+    return false;
 }
 
 static gboolean set_kind(const char *name, const char *value, void *data, GError **error) {
-    const bool integers = g_str_equal(value, "u64");
-    if (!integers && !g_str_equal(value, "string")) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "%s is string or u64, not \"%s\"", name, value);
-        return false;
-    }
-    ((key_options *)data)->kind = integers ? FL_KEYS_U64 : FL_KEYS_BYTES;
-    ((key_options *)data)->kind_given = true;
-    return true;
+    (void)name;
+    return key_type_parse(value, data, error);
 }
 
 GOptionGroup *key_options_group(key_options *options) {
@@ -57,8 +67,8 @@ GOptionGroup *key_options_group(key_options *options) {
         {"encoding", 0, 0, G_OPTION_ARG_STRING, &options->encoding,
          "Convert from this encoding, or take raw \"bytes\" (default: UTF-8)", "NAME"},
         {"trim", 0, 0, G_OPTION_ARG_NONE, &options->trim, "Drop spaces at the ends of keys", NULL},
-        {"key-type", 0, 0, G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) set_kind,
-         "string (default) or u64", "TYPE"},
+        {"key-type", 0, 0, G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) set_kind, KEY_TYPE_HELP,
+         "TYPE"},
         {0},
     };
     GOptionGroup *group =
@@ -108,7 +118,10 @@ char *key_quote(fl_key text) {
     return g_string_free(g_string_append(quoted, text.size > most ? "...\"" : "\""), false);
 }
 
-char *key_quote_at(fl_batch keys, size_t index) {
-    return keys.kind == FL_KEYS_BYTES ? key_quote(keys.bytes[index])
-                                      : g_strdup_printf("%" PRIu64, keys.u64[index]);
+char *key_quote_at(fl_batch keys, fl_integer_type integers, size_t index) {
+    if (keys.kind == FL_KEYS_BYTES) {
+        return key_quote(keys.bytes[index]);
+    }
+    return integers == FL_UINT64 ? g_strdup_printf("%" PRIu64, keys.u64[index])
+                                 : g_strdup_printf("%" PRId64, (int64_t)keys.u64[index]);
 }

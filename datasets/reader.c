@@ -71,11 +71,16 @@ void key_reader_free(key_reader *reader) {
 /* ---- From text to a key ---------------------------------------------------------------------- */
 
 static bool refuse_integer(key_reader *reader, fl_key text, uint64_t line) {
+    static const char *const ranges[] = {[FL_UINT64] = "0 to 2^64 - 1",
+                                         [FL_INT64] = "-2^63 to 2^63 - 1",
+                                         [FL_INT32] = "-2^31 to 2^31 - 1"};
+    const fl_integer_type type = reader->options->integers;
     g_autofree char *quoted = key_quote(text);
-    return key_fail(&reader->failure, reader->file, line, "%s %s", quoted,
-                    looks_rounded(text)
-                        ? ROUNDED_ADVICE
-                        : "is not a whole number from 0 to 2^64 - 1, as --key-type u64 requires");
+    return looks_rounded(text)
+               ? key_fail(&reader->failure, reader->file, line, "%s " ROUNDED_ADVICE, quoted)
+               : key_fail(&reader->failure, reader->file, line,
+                          "%s is not a whole number from %s, as --key-type %s requires", quoted,
+                          ranges[type], key_type_name(FL_KEYS_U64, type));
 }
 
 static void note_once(const key_reader *reader, bool *noted, fl_key key, uint64_t line,
@@ -131,7 +136,7 @@ __attribute__((always_inline)) static inline bool add_row(key_reader *reader, ta
     }
     if (reader->options->kind != FL_KEYS_BYTES) {
         uint64_t *integer = &reader->integers[reader->count];
-        if (!parse_integer(row.cell, integer) && !parse_whole_real(row.cell, integer)) {
+        if (!parse_integer_key(row.cell, reader->options->integers, integer)) {
             return refuse_integer(reader, row.cell, row.line);
         }
     } else if (looks_rounded(row.cell)) {

@@ -13,6 +13,7 @@ enum { SAMPLE = 4096 };
 struct key_source {
     char *name;
     fl_key_kind kind;
+    fl_integer_type integers;
     uint64_t count, absent_count;
     size_t typical_text; /* bytes a key, rounded up */
 
@@ -109,6 +110,7 @@ key_source *key_source_new_files(const char *const *paths, const char *const *ab
     g_autoptr(key_source) source = g_new0(key_source, 1);
     source->name = name_files(paths);
     source->kind = options->kind;
+    source->integers = options->integers;
     source->set = key_set_read(paths, options, error);
     if (!source->set) {
         return NULL;
@@ -138,6 +140,10 @@ const char *key_source_name(const key_source *source) {
 
 fl_key_kind key_source_kind(const key_source *source) {
     return source->kind;
+}
+
+fl_integer_type key_source_integers(const key_source *source) {
+    return source->integers;
 }
 
 uint64_t key_source_count(const key_source *source) {

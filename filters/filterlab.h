@@ -65,6 +65,10 @@ typedef enum fl_key_kind {
     FL_KEYS_HASHED /* the caller's own 64-bit hashes, through the _u64 calls, used unmixed */
 } fl_key_kind;
 
+/* What keys of kind FL_KEYS_U64 stand for. Pass a signed key as C converts it. A filter stores the
+ * type; it decides the hash only in other systems' variants, where an int32 is the low 32 bits. */
+typedef enum fl_integer_type { FL_UINT64, FL_INT64, FL_INT32 } fl_integer_type;
+
 typedef struct fl_key {
     const void *data;
     size_t size;
@@ -158,6 +162,7 @@ typedef struct fl_config {
     fl_hash_fn hash; /* replaces fl_hash, unmixed; gets integers as 8 little-endian bytes */
     fl_clock clock;  /* for variants whose keys expire */
     bool concurrent; /* threads will insert at once; needs FL_CAP_CONCURRENT; is not saved */
+    fl_integer_type integers;
 } fl_config;
 
 /* ---- Plans: sizes and rates from the models, allocating nothing ------------------------------ */
@@ -176,6 +181,7 @@ typedef struct fl_plan {
     double target_fpr; /* 0: none stated */
     uint64_t seed;
     fl_key_kind keys;
+    fl_integer_type integers;
     bool trim;
     fl_value params[FL_MAX_PARAMS]; /* as fl_plan_param lists them */
     uint64_t bytes;                 /* of the tables at capacity; 0 if unknown before creation */
@@ -280,7 +286,7 @@ fl_status fl_locate_u64(const fl_filter *filter, uint64_t key, fl_positions *pos
 
 fl_status fl_clear(fl_filter *filter);
 
-/* Adds every key of `from` to `into`. They must agree in variant, parameters, seed, key kind and
+/* Adds every key of `from` to `into`. They must agree in variant, parameters, seed, key type and
  * `trim`. A refused merge changes nothing. */
 fl_status fl_merge(fl_filter *into, const fl_filter *from, fl_error *error);
 
@@ -324,9 +330,9 @@ fl_status fl_save_stream(const fl_filter *filter, fl_write_fn write, void *conte
 fl_status fl_save_file(const fl_filter *filter, const char *path, fl_error *error);
 
 /* Loading checks the whole file, and gives a filter that carries on as the saved one would have.
- * `config` may be NULL. The file supplies `filter`, `capacity`, `fpr`, `keys` and `trim`, and
- * `config` the rest; its `hash` must be the one that the filter was made with, or the result is
- * FL_ERR_MISMATCH. `path` may be a pipe. */
+ * `config` may be NULL. The file supplies `filter`, `capacity`, `fpr`, `keys`, `integers` and
+ * `trim`, and `config` the rest; its `hash` must be the one that the filter was made with, or the
+ * result is FL_ERR_MISMATCH. `path` may be a pipe. */
 fl_status fl_load(const fl_config *config, const void *data, size_t size, fl_filter **filter,
                   fl_error *error);
 fl_status fl_load_file(const fl_config *config, const char *path, fl_filter **filter,
@@ -341,6 +347,29 @@ fl_status fl_view(const fl_config *config, const void *data, size_t size, fl_fil
                   fl_error *error);
 fl_status fl_view_file(const fl_config *config, const char *path, fl_filter **filter,
                        fl_error *error);
+
+/* ---- Other systems' formats: docs/exchange.md has examples ----------------------------------- */
+
+/* Zero is the default for every field, and a format ignores those that are not its own. */
+typedef struct fl_exchange {
+    bool keys_unknown;  /* the data must say what the keys are, in place of the config */
+    const char *column; /* of a Parquet file; NULL if only one has a filter */
+    bool has_row_group; /* false if the file has only one */
+    uint64_t row_group; /* from 0 */
+    const char *key;    /* to load a filter into, in Redis */
+    bool replace;       /* whatever that key holds */
+} fl_exchange;
+
+/* Copies a filter out of `data`, which is in the format of the variant that `config` names. Few
+ * formats record what their keys are, and wrong `keys` or `integers` make every key look absent. */
+fl_status fl_import(const fl_config *config, const fl_exchange *options, const void *data,
+                    size_t size, fl_filter **filter, fl_error *error);
+
+/* As fl_save_stream and fl_save_file, in the format of the filter's variant if it has one. */
+fl_status fl_export_stream(const fl_filter *filter, const fl_exchange *options, fl_write_fn write,
+                           void *context, fl_error *error);
+fl_status fl_export_file(const fl_filter *filter, const fl_exchange *options, const char *path,
+                         fl_error *error);
 
 /* ---- Threads: docs/threads.md has examples --------------------------------------------------- */
 
@@ -408,7 +437,7 @@ fl_status fl_live_inspect(fl_live *live, fl_inspect_fn inspect, void *context);
 /* ---- Writing a variant ----------------------------------------------------------------------- */
 
 /* Changes whenever a struct that a variant sees does. */
-#define FL_ABI_VERSION 1
+#define FL_ABI_VERSION 2
 
 typedef enum fl_capability {
     FL_CAP_INSERT = 1 << 0,
@@ -496,6 +525,21 @@ typedef struct fl_stored {
     size_t inner_count;
 } fl_stored;
 
+/* How another system stores a variant, and what its users type there. */
+typedef struct fl_format {
+    const char *system; /* where such a filter runs */
+
+    /* The call that makes an empty one there, and how to use one that was exported. */
+    fl_spec (*making)(const fl_plan *plan);
+    fl_spec (*serving)(const fl_plan *plan, const fl_exchange *options);
+
+    /* `plan` has the variant and the keys, and the hook fills in the rest. */
+    fl_status (*read)(fl_plan *plan, const fl_context *context, const fl_exchange *options,
+                      fl_section data, fl_filter **filter, fl_error *error);
+    fl_status (*write)(const void *state, const fl_exchange *options, fl_write_fn write,
+                       void *context, fl_error *error);
+} fl_format;
+
 /* Required: abi, name, summary, capabilities, create, destroy, `query` in the operations, and
  * either `insert` there or `build`. The plan and the context outlive the state. */
 struct fl_variant {
@@ -536,6 +580,8 @@ struct fl_variant {
      * unchecked. It returns FL_ERR_DAMAGED for whatever would make a later call misbehave. */
     fl_status (*restore)(const fl_plan *plan, const fl_context *context, const fl_stored *stored,
                          void **state, fl_error *error);
+
+    const fl_format *format;
 };
 
 /* The one symbol that a plug-in exports: the variants that it adds. */

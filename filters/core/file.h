@@ -15,7 +15,8 @@ enum {
     FL_FILE_WORD = 8,
     FL_FILE_LONGEST_NAME = 63,
     FL_FILE_DEPTH = 4, /* of filters inside filters */
-    FL_FILE_TRIM = 1   /* the only flag so far */
+    FL_FILE_TRIM = 1,  /* a flag; the others are an fl_integer_type, times the next */
+    FL_FILE_INTEGERS = 2
 };
 
 typedef enum fl_file_type { FL_FILE_INTEGER, FL_FILE_REAL, FL_FILE_NAME } fl_file_type;
@@ -77,6 +78,9 @@ fl_status fl_check_sum(const fl_checksum *sum, const void *last_word, fl_error *
 
 /* All three, for a file in memory. */
 fl_status fl_check_file(fl_section file, fl_error *error);
+
+/* file_load.c: releases a context->file that came from the context's allocator. */
+void fl_release_image(const fl_context *context);
 
 /* file_read.c: restores the filter of context->file, which has passed fl_check_file. */
 fl_status fl_read_filter(const fl_context *context, const fl_registry *registry, bool read_only,

@@ -38,7 +38,7 @@ static fl_status finish(const loading *job, fl_status status, bool read_only, fl
     return status;
 }
 
-static void release_image(const fl_context *context) {
+void fl_release_image(const fl_context *context) {
     context->allocator.release(context->allocator.context, (void *)context->file.data,
                                (size_t)context->file.size);
 }
@@ -62,7 +62,7 @@ static fl_status make_image(loading *job, uint64_t size, fl_section kept) {
         job->drop_file(&job->context);
     }
     job->context.file = (fl_section){.data = image, .size = size};
-    job->drop_file = release_image;
+    job->drop_file = fl_release_image;
     return FL_OK;
 }
 

@@ -154,7 +154,7 @@ static bool take_plan(reader *in, fl_file_record *record, fl_plan *plan) {
         return false;
     }
     memcpy(record, words, sizeof *record);
-    if (record->flags & ~(uint64_t)FL_FILE_TRIM) {
+    if (record->flags / FL_FILE_INTEGERS > FL_INT32) {
         needs_newer(in, "flag", "");
     } else if (record->keys > FL_KEYS_HASHED) {
         needs_newer(in, "kind of key", "");
@@ -164,6 +164,7 @@ static bool take_plan(reader *in, fl_file_record *record, fl_plan *plan) {
                       .target_fpr = record->target_fpr,
                       .seed = record->seed,
                       .keys = (fl_key_kind)record->keys,
+                      .integers = (fl_integer_type)(record->flags / FL_FILE_INTEGERS),
                       .trim = record->flags & FL_FILE_TRIM,
                       .bytes = record->planned_bytes};
     require(in, plan->capacity <= FL_MAX_KEYS && plan->target_fpr >= 0 && plan->target_fpr < 1,
@@ -171,6 +172,8 @@ static bool take_plan(reader *in, fl_file_record *record, fl_plan *plan) {
     require(in, !record->hash_check || plan->keys != FL_KEYS_HASHED,
             "its keys are hashes, yet it has a hash function");
     require(in, !plan->trim || plan->keys == FL_KEYS_BYTES, "it trims keys that are numbers");
+    require(in, plan->integers == FL_UINT64 || plan->keys == FL_KEYS_U64,
+            "its keys have a sign, yet are not integers");
     take_params(in, record->params, plan);
     return in->status == FL_OK;
 }

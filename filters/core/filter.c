@@ -198,6 +198,9 @@ static fl_status require_alike(const fl_filter *into, const fl_filter *from, fl_
         return fl_fail(error, FL_ERR_MISMATCH, "the %s differs",
                        a->keys != b->keys ? "key kind" : "hash function");
     }
+    if (a->integers != b->integers) {
+        return fl_fail(error, FL_ERR_MISMATCH, "the type of integer differs");
+    }
     if (a->trim != b->trim) {
         return fl_fail(error, FL_ERR_MISMATCH, "trim differs: only one filter trims its keys");
     }

@@ -28,6 +28,9 @@ typedef fl_status fl_step(void *state, fl_spot spot);
 
 /* The stages of one batch. All are inlined, so unused ones cost nothing. */
 typedef struct fl_stages {
+    /* Optional: a variant's own hash, of `count` keys from `first` on. */
+    void (*hash)(const void *state, const fl_batch *keys, size_t first, size_t count,
+                 fl_group *group);
     void (*locate)(const void *state, fl_group *group); /* optional; fills a whole group */
     void (*prefetch)(const void *state, fl_spot spot);
     fl_step *step;
@@ -97,7 +100,11 @@ FL_INLINE void fl_start_group(const void *state, const fl_batch *keys, size_t fi
     if (count < FL_GROUP) {
         fl_clear_group(group->hash);
     }
-    fl_hash_keys(keys, first, count, table->salt, group->hash);
+    if (stages.hash) {
+        stages.hash(state, keys, first, count, group);
+    } else {
+        fl_hash_keys(keys, first, count, table->salt, group->hash);
+    }
     if (stages.locate) {
         stages.locate(state, group);
     }

@@ -11,6 +11,7 @@ fl_status fl_make_plan(const fl_config *config, fl_plan *plan, fl_error *error) 
     *plan = (fl_plan){.capacity = config->capacity,
                       .target_fpr = config->fpr,
                       .keys = config->keys,
+                      .integers = config->keys == FL_KEYS_U64 ? config->integers : FL_UINT64,
                       .trim = config->trim && config->keys == FL_KEYS_BYTES};
     const fl_registry *registry = config->registry ? config->registry : fl_builtin_registry();
     fl_status status = fl_read_spec(config->filter, registry, plan, error);
@@ -30,7 +31,7 @@ fl_status fl_finish_plan(fl_plan *plan, fl_error *error) {
         return fl_fail(error, FL_ERR_ARGUMENT, "the most keys that a filter takes is %" PRIu64,
                        FL_MAX_KEYS);
     }
-    if ((unsigned)plan->keys > FL_KEYS_HASHED) {
+    if ((unsigned)plan->keys > FL_KEYS_HASHED || (unsigned)plan->integers > FL_INT32) {
         return fl_fail(error, FL_ERR_ARGUMENT, "unknown kind of key");
     }
     const fl_status status = variant->size ? variant->size(plan, error) : FL_OK;

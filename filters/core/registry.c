@@ -15,7 +15,10 @@
     X(fl_window_variant)                                                                           \
     X(fl_exact_variant)                                                                            \
     X(fl_register_variant)                                                                         \
-    X(fl_sharded_variant)
+    X(fl_sharded_variant)                                                                          \
+    X(fl_parquet_variant)                                                                          \
+    X(fl_guava_variant)                                                                            \
+    X(fl_redisbloom_variant)
 
 #define DECLARE(variant) extern const fl_variant variant;
 #define ADDRESS(variant) &(variant),

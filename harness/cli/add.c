@@ -4,7 +4,6 @@
 #include "harness/cli/intake.h"
 #include "harness/report/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -74,7 +73,8 @@ static bool begin_change(change *job, cli_call *call, const GOptionEntry *entrie
         return false;
     }
     const fl_plan *now = fl_get_plan(job->filter);
-    return (now->variant == plan.variant && now->keys == plan.keys && now->trim == plan.trim &&
+    return (now->variant == plan.variant && now->keys == plan.keys &&
+            now->integers == plan.integers && now->trim == plan.trim &&
             intake_streams(now) == intake_streams(&plan)) ||
            filter_file_fail(error, job->path,
                             "another kind of filter took its place while the keys were read");
@@ -108,12 +108,13 @@ exit_status command_add(cli_call *call, GError **error) {
 
 /* ---- Removal --------------------------------------------------------------------------------- */
 
-static void print_key(fl_batch keys, size_t i) {
+static void print_key(fl_batch keys, fl_integer_type integers, size_t i) {
     if (keys.kind == FL_KEYS_BYTES) {
         fwrite(keys.bytes[i].data, 1, keys.bytes[i].size, stdout);
         putchar('\n');
     } else {
-        printf("%" PRIu64 "\n", keys.u64[i]);
+        g_autofree char *digits = key_quote_at(keys, integers, i);
+        puts(digits);
     }
 }
 
@@ -122,7 +123,7 @@ static void print_key(fl_batch keys, size_t i) {
 static void report_absent(const change *job, const uint8_t *removed, uint64_t absent, double rate) {
     const fl_batch keys = key_set_keys(job->keys.held);
     const uint8_t *first = memchr(removed, 0, keys.count);
-    g_autofree char *quoted = key_quote_at(keys, (size_t)(first - removed));
+    g_autofree char *quoted = key_quote_at(keys, job->options.integers, (size_t)(first - removed));
     cli_say("left alone %s of %s keys, which test absent; the first is %s", text_count(absent).text,
             text_count(keys.count).text, quoted);
     const double mistaken = MIN((double)absent * rate / (1 - rate), (double)(keys.count - absent));
@@ -133,7 +134,7 @@ static void report_absent(const change *job, const uint8_t *removed, uint64_t ab
     }
     for (size_t i = 0; i < keys.count && !job->json; i++) {
         if (!removed[i]) {
-            print_key(keys, i);
+            print_key(keys, job->options.integers, i);
         }
     }
 }

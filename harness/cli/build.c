@@ -3,6 +3,7 @@
 #include "harness/cli/cli.h"
 #include "harness/cli/health.h"
 #include "harness/cli/intake.h"
+#include "harness/report/text.h"
 
 #define DEFAULT_FILTER "standard"
 
@@ -92,6 +93,17 @@ static fl_filter *build_filter(fl_config *config, bool empty, intake *keys, GErr
     return g_steal_pointer(&filter);
 }
 
+/* Guava's rule misses every target, by too little to mention. */
+static void note_missed_target(const fl_plan *plan) {
+    if (plan->variant->format && plan->capacity && plan->target_fpr > 0 &&
+        planned_rate(plan) > 1.05 * plan->target_fpr) {
+        cli_say("sized as the original is, this %s filter misses the target of %s: at capacity "
+                "its rate is %s; a lower --fpr or a larger -n makes up for that",
+                plan->variant->name, text_target(plan->target_fpr).text,
+                text_rate(planned_rate(plan)).text);
+    }
+}
+
 exit_status command_build(cli_call *call, GError **error) {
     g_auto(key_options) options = {.note = cli_say_note};
     g_autofree char *spec = NULL;
@@ -125,6 +137,7 @@ exit_status command_build(cli_call *call, GError **error) {
     const char *const *inputs = paths_or_stdin((const char *const *)call->argv);
     config.filter = spec ? spec : DEFAULT_FILTER;
     config.keys = options.kind;
+    config.integers = options.integers;
     config.trim = options.trim && options.kind == FL_KEYS_BYTES;
     config.registry = cli_registry(plugins, error);
     if (!config.registry || !filter_file_check_output(path, inputs, error)) {
@@ -136,6 +149,7 @@ exit_status command_build(cli_call *call, GError **error) {
     if (!lock || !filter_file_save(lock, filter, error)) {
         return EXIT_USAGE;
     }
+    note_missed_target(fl_get_plan(filter));
     health_report(path, filter, json, json_pack("{sI}", "keys_read", (json_int_t)keys.read));
     return EXIT_DONE;
 }

@@ -52,6 +52,8 @@ exit_status command_remove(cli_call *call, GError **error);
 exit_status command_query(cli_call *call, GError **error);
 exit_status command_info(cli_call *call, GError **error);
 exit_status command_merge(cli_call *call, GError **error);
+exit_status command_import(cli_call *call, GError **error);
+exit_status command_export(cli_call *call, GError **error);
 
 /* ---- Options --------------------------------------------------------------------------------- */
 

@@ -123,16 +123,33 @@ static bool write_stream(void *stream, const void *data, size_t size) {
     return fwrite(data, 1, size, stream) == size;
 }
 
-bool filter_file_save(const filter_lock *lock, const fl_filter *filter, GError **error) {
-    if (is_stream(lock->path) && isatty(STDOUT_FILENO)) {
-        return cli_fail(error, "a filter file is binary; redirect the output, or name a file");
-    }
+static bool begin_writing(const filter_lock *lock, GError **error) {
     /* A limit on file sizes then fails the write as a full disk does, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);
+    return !is_stream(lock->path) || !isatty(STDOUT_FILENO) ||
+           cli_fail(error, "a filter file is binary; redirect the output, or name a file");
+}
+
+bool filter_file_save(const filter_lock *lock, const fl_filter *filter, GError **error) {
+    if (!begin_writing(lock, error)) {
+        return false;
+    }
     fl_error cause;
     const fl_status status = is_stream(lock->path)
                                  ? fl_save_stream(filter, write_stream, stdout, &cause)
                                  : fl_save_file(filter, lock->path, &cause);
+    return status == FL_OK || filter_file_fail(error, lock->path, "%s", cause.message);
+}
+
+bool filter_file_export(const filter_lock *lock, const fl_filter *filter,
+                        const fl_exchange *options, GError **error) {
+    if (!begin_writing(lock, error)) {
+        return false;
+    }
+    fl_error cause;
+    const fl_status status = is_stream(lock->path)
+                                 ? fl_export_stream(filter, options, write_stream, stdout, &cause)
+                                 : fl_export_file(filter, options, lock->path, &cause);
     return status == FL_OK || filter_file_fail(error, lock->path, "%s", cause.message);
 }
 
@@ -164,10 +181,11 @@ bool filter_file_settle_keys(const char *path, const fl_plan *plan, key_options 
                                 "it holds a program's own hashes, so only that program can look up "
                                 "keys in it");
     }
-    if (options->kind_given && options->kind != plan->keys) {
+    if (options->kind_given &&
+        (options->kind != plan->keys || options->integers != plan->integers)) {
         return filter_file_fail(error, path,
                                 "it was built with --key-type %s; leave the option out",
-                                key_kind_name(plan->keys));
+                                key_type_name(plan->keys, plan->integers));
     }
     if (options->trim && !plan->trim && plan->keys == FL_KEYS_BYTES) {
         return filter_file_fail(error, path,
@@ -175,6 +193,7 @@ bool filter_file_settle_keys(const char *path, const fl_plan *plan, key_options 
                                 "build it again with --trim");
     }
     options->kind = plan->keys;
+    options->integers = plan->integers;
     options->trim |= plan->trim;
     options->from_filter = true;
     return true;

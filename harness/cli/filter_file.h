@@ -31,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_lock, filter_lock_free)
 
 /* Replaces the locked file, atomically and durably. */
 bool filter_file_save(const filter_lock *lock, const fl_filter *filter, GError **error);
+bool filter_file_export(const filter_lock *lock, const fl_filter *filter,
+                        const fl_exchange *options, GError **error);
 
 /* Whether the filter has a capability. The second fails, saying what to do, if not. */
 bool filter_can(const fl_plan *plan, fl_capability capability);

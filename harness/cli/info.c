@@ -101,6 +101,9 @@ static void print_contents(const json_t *record, const fl_plan *plan) {
 static void print_record(const json_t *record, const fl_plan *plan) {
     print_line("file", "%s", text_of(record, "file"));
     print_line("filter", "%s", text_of(record, "spec"));
+    if (plan->variant->format) {
+        print_line("exports to", "%s, whose size and rate it has", text_of(record, "exports_to"));
+    }
     print_line("key type", "%s%s", text_of(record, "key_type"), plan->trim ? ", trimmed" : "");
     print_line("size", "%s", text_bytes((uint64_t)health_figure(record, "bytes")).text);
     print_line("capacity", "%s", plan->capacity ? text_count(plan->capacity).text : "none stated");

@@ -24,6 +24,8 @@ static const cli_command commands[] = {
     {"query", command_query, "FILE [KEYS...]", "Print the keys that may be in a filter file"},
     {"info", command_info, "FILE", "Show a filter file's parameters and health"},
     {"merge", command_merge, "-o OUT FILE...", "Join filter files that were built alike"},
+    {"import", command_import, "-o FILE IN", "Make a filter file from another system's filter"},
+    {"export", command_export, "-o OUT FILE", "Write a filter file for Parquet, Guava or Redis"},
 };
 
 static void print_help(FILE *out) {

@@ -34,7 +34,6 @@ static exit_status answer(const plan_question *question, GStrv filters, bool jso
 }
 
 exit_status command_plan(cli_call *call, GError **error) {
-    static const char *const kinds[] = {[FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", NULL};
     g_autofree char *keys = NULL;
     g_autofree char *rate = NULL;
     g_autofree char *memory = NULL;
@@ -47,21 +46,20 @@ exit_status command_plan(cli_call *call, GError **error) {
         CLI_TEXT("fpr", 0, &rate, "P", "Target rate (the lowest that fits the memory, or 1%)"),
         CLI_TEXT("memory", 0, &memory, "SIZE", "The most that the filter may take, as in 64MiB"),
         CLI_TEXT("filters", 0, &names, "A,B", "Filters, as NAME[:PARAMETER=VALUE] (all)"),
-        CLI_TEXT("key-type", 0, &key_type, "TYPE", "string (default) or u64"),
+        CLI_TEXT("key-type", 0, &key_type, "TYPE", KEY_TYPE_HELP),
         CLI_PLUGIN(&plugins),
         CLI_JSON(&json),
         {0}};
     plan_question question = {0};
-    unsigned kind = FL_KEYS_BYTES;
+    key_options typed = {0};
     if (!cli_parse(call, entries, NULL, error) ||
         !cli_count("-n", keys, 1, &question.keys, error) ||
         !cli_rate("--fpr", rate, &question.fpr, error) ||
         !cli_size("--memory", memory, &question.memory, error) ||
-        !cli_choice("--key-type", key_type, kinds, &kind, error) ||
-        !complete_question(&question, error)) {
+        !key_type_parse(key_type, &typed, error) || !complete_question(&question, error)) {
         return EXIT_USAGE;
     }
-    question.kind = (fl_key_kind)kind;
+    question.kind = typed.kind;
     question.registry = cli_registry(plugins, error);
     g_auto(GStrv) filters = question.registry ? cli_filters(question.registry, names, error) : NULL;
     return filters ? answer(&question, filters, json) : EXIT_USAGE;

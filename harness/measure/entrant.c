@@ -81,13 +81,14 @@ static void share_among_threads(entrant *entry, measure_filter filter,
     entry->config.concurrent = entry->mode == THREADS_LOCK_FREE && !needs_no_lock;
 }
 
-void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
+void entrant_init(entrant *entry, measure_filter filter, const key_source *source, uint64_t keys,
                   double fpr, const measure_options *options) {
     *entry = (entrant){.name = filter.spec,
                        .config = {.filter = filter.spec,
                                   .capacity = filter.capacity ? filter.capacity : keys,
                                   .fpr = filter.fpr > 0 ? filter.fpr : fpr,
-                                  .keys = kind,
+                                  .keys = key_source_kind(source),
+                                  .integers = key_source_integers(source),
                                   .isa = options->isa,
                                   .registry = options->registry,
                                   .allocator = &entry->allocator},

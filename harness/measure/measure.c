@@ -66,7 +66,7 @@ static double case_bytes(const key_source *source, uint64_t keys, double fpr,
     double passing = 0;
     for (size_t i = 0; i < count; i++) {
         entrant entry;
-        entrant_init(&entry, filters[i], key_source_kind(source), keys, fpr, options);
+        entrant_init(&entry, filters[i], source, keys, fpr, options);
         if (!entry.skipped) {
             held += table_bytes(&entry, keys) * (options->floor ? 2 : 1);
             passing = fmax(passing, fmax(table_bytes(&entry, keys), scratch_bytes(&entry, keys)));
@@ -169,7 +169,7 @@ bool measure_case(const measure_keys *keys, double fpr, const measure_filter *fi
                  .cache_bytes = record->run.l3_bytes ? record->run.l3_bytes : ASSUMED_CACHE_BYTES,
                  .work = (double)count * measure_work(n, fpr, options)};
     for (size_t i = 0; i < count; i++) {
-        entrant_init(&entrants[i], filters[i], keys->all.kind, n, fpr, options);
+        entrant_init(&entrants[i], filters[i], keys->source, n, fpr, options);
     }
     run_phases(&run);
 

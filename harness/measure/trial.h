@@ -63,7 +63,7 @@ size_t trial_warming_reads(const trial *run, uint64_t table_bytes);
 /* ---- entrant.c ------------------------------------------------------------------------------- */
 
 /* Plans the filter, or skips it. The entrant must then stay where it is. */
-void entrant_init(entrant *entry, measure_filter filter, fl_key_kind kind, uint64_t keys,
+void entrant_init(entrant *entry, measure_filter filter, const key_source *source, uint64_t keys,
                   double fpr, const measure_options *options);
 void entrant_clear(entrant *entry);
 

@@ -92,6 +92,12 @@ static char *remark_static(const result_row *row) {
                                  : g_strdup(remark);
 }
 
+static char *remark_original(const result_row *row) {
+    return row->is_foreign && !row->is_plugin
+               ? g_strdup("memory and rate are the original's; timings are of filterlab's code")
+               : NULL;
+}
+
 static char *remark_share(const result_row *row) {
     return isnan(row->present_share)
                ? NULL
@@ -116,8 +122,9 @@ static const struct {
     char mark;
     char *(*on)(const result_row *row);
 } remarks[] = {
-    {'!', remark_lost_keys}, {'>', remark_target}, {'#', remark_model}, {'?', remark_probes},
-    {'~', remark_growth},    {'=', remark_static}, {'+', remark_loops}, {'%', remark_share},
+    {'!', remark_lost_keys}, {'>', remark_target}, {'#', remark_model},
+    {'?', remark_probes},    {'~', remark_growth}, {'=', remark_static},
+    {'+', remark_loops},     {'%', remark_share},  {'^', remark_original},
 };
 
 /* Rows that earn the same remark share one note. */
