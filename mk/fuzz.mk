@@ -1,17 +1,17 @@
-# libFuzzer under ASan and UBSan, on the filter loader and the key reader, one after the other.
+# libFuzzer under ASan and UBSan, on the filter loader, the importers and the key reader, in turn.
 #
 #   make fuzz [FUZZ_SECONDS=60] [FUZZERS=loader]   an input that fails is left in build/fuzz/
 #   make fuzz-corpus                               keeps the inputs that reach new code
 #
 # `make test` replays tests/fuzz/corpus/, so copy a failing input there once it is mended.
-FUZZERS ?= loader keys
+FUZZERS ?= loader import keys
 FUZZ_SECONDS ?= 60
 FUZZ_BUILD := $(BUILD)/fuzz
 
 DEBS_fuzz += $(filter-out libjemalloc-dev,$(COMMAND_DEBS)) clang=clang libclang-rt-dev
 DEBS_fuzz-corpus += $(DEBS_fuzz)
 
-$(BUILD)/fuzz-%: tests/fuzz/entry/main.c $(BUILD)/obj/tests/fuzz/%.o \
+$(BUILD)/fuzz-%: tests/fuzz/entry/main.c $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/support.o \
                  $(filter $(BUILD)/obj/datasets/%,$(HARNESS_OBJECTS)) $(BUILD)/libfilterlab.a
 	$(CC) $(BASE_LDFLAGS) -fsanitize=fuzzer -I. -DFUZZ_TARGET=fuzz_$* $^ $(HARNESS_LIBS) -o $@
 

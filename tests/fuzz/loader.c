@@ -11,31 +11,8 @@
 /* More keys than a batch's pipeline holds, so that its every stage runs. */
 enum { KEYS = 70, MOST_GROWTH = 64 << 10 };
 
-typedef struct world {
-    size_t bytes, most_bytes; /* from the allocator */
-    bool loading;
-    uint64_t now;
-} world;
-
-static void *allocate(void *context, size_t size, size_t alignment) {
-    world *all = context;
-    void *memory = NULL;
-    if (size > all->most_bytes - all->bytes) {
-        g_assert_false(all->loading);
-        return NULL;
-    }
-    g_assert_cmpint(posix_memalign(&memory, alignment, size), ==, 0);
-    all->bytes += size;
-    return memory;
-}
-
-static void release(void *context, void *memory, size_t size) {
-    ((world *)context)->bytes -= size;
-    free(memory);
-}
-
 static uint64_t now(void *context) {
-    return ((const world *)context)->now;
+    return *(const uint64_t *)context;
 }
 
 void seal_file(void *file, size_t size) {
@@ -63,15 +40,6 @@ static void uncover_sections(const fl_filter *filter) {
 static void fence_sections(const fl_filter *filter) {
     ASAN_POISON_MEMORY_REGION(filter->context.file.data, filter->context.file.size);
     uncover_sections(filter);
-}
-
-/* The last is the empty string, or a hash that lands in a table's last cell. */
-static fl_batch make_keys(fl_key_kind kind, uint64_t numbers[KEYS], fl_key strings[KEYS]) {
-    for (size_t i = 0; i < KEYS; i++) {
-        numbers[i] = i + 1 < KEYS ? fl_hash_u64(i, 0) : UINT64_MAX;
-        strings[i] = (fl_key){.data = &numbers[i / 2], .size = i + 1 < KEYS ? 2 + i % 19 : 0};
-    }
-    return (fl_batch){.kind = kind, .count = KEYS, .bytes = strings, .u64 = numbers};
 }
 
 static void inspect(const fl_filter *filter, fl_batch keys, uint8_t found[KEYS]) {
@@ -114,7 +82,7 @@ static void change(const fl_config *config, fl_filter *filter, const fl_filter *
     for (size_t i = 0; i < KEYS && !(fl_plan_capabilities(&filter->plan) & FL_CAP_EXPIRE); i++) {
         g_assert_true(found[i] || !taken[i]);
     }
-    ((world *)config->clock.context)->now *= 3;
+    *(uint64_t *)config->clock.context *= 3;
     (void)fl_merge(filter, twin, NULL);
     (void)fl_remove_batch(filter, fl_batch_slice(keys, 0, KEYS / 2), NULL);
     (void)fl_insert_if_absent_batch(filter, fl_batch_slice(keys, 0, KEYS / 4), NULL);
@@ -129,7 +97,7 @@ static void use(const fl_config *config, fl_filter *filter, fl_filter *view) {
     const fl_plan *plan = fl_get_plan(view);
     uint64_t numbers[KEYS];
     fl_key strings[KEYS];
-    const fl_batch keys = make_keys(plan->keys, numbers, strings);
+    const fl_batch keys = fuzz_keys_of(plan->keys, numbers, strings, KEYS);
     uint8_t found[KEYS];
     uint8_t viewed[KEYS];
     inspect(filter, keys, found);
@@ -145,9 +113,10 @@ static void use(const fl_config *config, fl_filter *filter, fl_filter *view) {
 
 bool fuzz_loader(const uint8_t *data, size_t size) {
     /* A record of a few words brings a handle and a state, which may have a thousand locks. */
-    world all = {.most_bytes = (256 << 10) + 32 * size, .loading = true, .now = 1000000};
-    const fl_allocator allocator = {.allocate = allocate, .release = release, .context = &all};
-    fl_config config = {.allocator = &allocator, .clock = {.now_ns = now, .context = &all}};
+    fuzz_heap all = {.most_bytes = (256 << 10) + 32 * size, .loading = true};
+    uint64_t time = 1000000;
+    const fl_allocator allocator = fuzz_allocator(&all);
+    fl_config config = {.allocator = &allocator, .clock = {.now_ns = now, .context = &time}};
     fl_filter *filter = NULL;
     fl_error error = {""};
     g_assert_true(fl_load(&config, data, size, &filter, &error) == FL_OK || error.message[0]);
@@ -156,7 +125,7 @@ bool fuzz_loader(const uint8_t *data, size_t size) {
     if (size <= sizeof(fl_file_header)) {
         return false;
     }
-    void *file = memcpy(allocate(&all, size, FL_VIEW_ALIGNMENT), data, size);
+    void *file = memcpy(allocator.allocate(&all, size, FL_VIEW_ALIGNMENT), data, size);
     seal_file(file, size);
     g_autofree void *before = g_memdup2(file, size);
     const fl_status status = fl_load(&config, file, size, &filter, NULL);
@@ -174,7 +143,7 @@ bool fuzz_loader(const uint8_t *data, size_t size) {
     fl_destroy(filter);
     fl_destroy(view);
     g_assert_cmpmem(file, size, before, size);
-    release(&all, file, size);
+    allocator.release(&all, file, size);
     g_assert_cmpuint(all.bytes, ==, 0);
     return status == FL_OK;
 }

@@ -25,6 +25,10 @@ Test(fuzz, loader) {
     replay("tests/fuzz/corpus/loader", fuzz_loader);
 }
 
+Test(fuzz, import) {
+    replay("tests/fuzz/corpus/import", fuzz_import);
+}
+
 Test(fuzz, keys) {
     replay("tests/fuzz/corpus/keys", fuzz_keys);
 }
