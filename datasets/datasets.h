@@ -77,6 +77,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(key_options, key_options_clear)
 
 /* As --key-type spells it. Parsing sets `kind`, `integers` and `kind_given`, unless `text` is NULL.
  */
+const char *key_kind_name(fl_key_kind kind);
 const char *key_type_name(fl_key_kind kind, fl_integer_type integers);
 bool key_type_parse(const char *text, key_options *options, GError **error);
 

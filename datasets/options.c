@@ -26,11 +26,16 @@ static gboolean set_delimiter(const char *name, const char *value, void *data, G
     return true;
 }
 
+const char *key_kind_name(fl_key_kind kind) {
+    static const char *const names[] = {
+        [FL_KEYS_BYTES] = "string", [FL_KEYS_U64] = "u64", [FL_KEYS_HASHED] = "hashed"};
+    return names[kind];
+}
+
 const char *key_type_name(fl_key_kind kind, fl_integer_type integers) {
-    static const char *const kinds[] = {[FL_KEYS_BYTES] = "string", [FL_KEYS_HASHED] = "hashed"};
-    static const char *const types[] = {
-        [FL_UINT64] = "u64", [FL_INT64] = "int64", [FL_INT32] = "int32"};
-    return kind == FL_KEYS_U64 ? types[integers] : kinds[kind];
+    static const char *const signed_names[] = {[FL_INT64] = "int64", [FL_INT32] = "int32"};
+    return kind == FL_KEYS_U64 && integers != FL_UINT64 ? signed_names[integers]
+                                                        : key_kind_name(kind);
 }
 
 bool key_type_parse(const char *text, key_options *options, GError **error) {

@@ -96,12 +96,12 @@ static advice *measure_what_fits(advise_request request, GError **error) {
 }
 
 advice *advise(const advise_request *request, GError **error) {
-    g_autoptr(advice) result = measure_what_fits(*request, error);
+    g_autoptr(advice) result = measure_what_fits(with_rebuilds_if_needed(request), error);
     if (!result) {
         return NULL;
     }
     rule_out_failures(result);
-    result->winner = choose(result, (contest){.use = request->use});
+    result->winner = choose(result, (contest){.use = result->request.use});
     prefer_tiny_exact_set(result);
     if (mean_key_size(request) >= LONG_KEY) {
         result->hash_ns = time_hashing(request);

@@ -39,6 +39,7 @@ typedef struct advise_request {
     bool has_miss_cost;
     const char *const *filters;
     bool named;             /* by the user, so none is set aside for its size */
+    bool rebuilds;          /* stand in for removal, which none of the filters has */
     bool rough;             /* one short round of measurements is enough */
     measure_options engine; /* its seed, present share, batch size and threads are the user's */
 } advise_request;
@@ -59,11 +60,12 @@ typedef struct candidate {
 struct contender {
     char *spec;
     uint32_t capabilities;
-    uint64_t cap;          /* the request's, less any headroom that it needs; 0 for none */
-    GPtrArray *candidates; /* by falling target */
-    char *ruled_out;       /* the reason, or NULL */
-    uint32_t lacks;        /* of the needs */
-    uint64_t bytes;        /* planned for the highest rate allowed, even if ruled out; or 0 */
+    const fl_format *format; /* if it is another system's filter */
+    uint64_t cap;            /* the request's, less any headroom that it needs; 0 for none */
+    GPtrArray *candidates;   /* by falling target */
+    char *ruled_out;         /* the reason, or NULL */
+    uint32_t lacks;          /* of the needs */
+    uint64_t bytes;          /* planned for the highest rate allowed, even if ruled out; or 0 */
 };
 
 typedef struct advice {

@@ -75,7 +75,12 @@ static void vary_memory(const advice *result, GPtrArray *sentences) {
     const candidate *winner = result->winner;
     const double misses = false_positive_time(result, winner->rate, &request->use);
     const uint64_t doubled = 2 * MAX(winner->bytes, request->use.memory);
-    const double target = lowest_target(contender_config(request, winner->owner, 0), doubled);
+    fl_config config = contender_config(request, winner->owner, 0);
+    config.fpr = lowest_target(config, doubled);
+    fl_plan plan; /* another system's rule may give a rate far from its target */
+    const double target = winner->owner->format && fl_make_plan(&config, &plan, NULL) == FL_OK
+                              ? planned_rate(&plan)
+                              : config.fpr;
     const double own = own_time(result, winner, &request->use).value;
     if (misses > own / 2 && target > 0 && target < winner->rate) {
         add_sentence(sentences,

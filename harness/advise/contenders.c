@@ -57,6 +57,7 @@ fl_config contender_config(const advise_request *request, const contender *entry
                        .capacity = request->capacity,
                        .fpr = target,
                        .keys = key_source_kind(request->source),
+                       .integers = key_source_integers(request->source),
                        .registry = request->engine.registry};
 }
 
@@ -159,14 +160,16 @@ static void rule_out_for_size(const advise_request *request, contender *entry) {
 static void size_contender(const advise_request *request, contender *entry) {
     candidate loosest;
     fl_error cause;
-    const bool planned = plan_candidate(request, entry, highest_rate(request), &loosest, &cause);
+    const double target = target_to_ask(request, entry);
+    const bool planned = plan_candidate(request, entry, target, &loosest, &cause);
     const uint32_t has = entry->capabilities;
     entry->bytes =
         planned && loosest.rate <= highest_rate(request) ? planned_bytes(&loosest.plan) : 0;
     entry->lacks = request->needs & ~has;
     if (entry->lacks) {
         g_autofree char *lacking = capability_words(entry->lacks);
-        contender_rule_out(entry, "lacks %s", lacking);
+        g_autofree char *remedy = remedy_for_lack(entry);
+        contender_rule_out(entry, "lacks %s%s", lacking, remedy);
         return;
     }
     if (has & ~request->needs & FL_CAP_EXPIRE) {
@@ -181,7 +184,7 @@ static void size_contender(const advise_request *request, contender *entry) {
                            "only adds locks to another filter, which one thread does not need");
         return;
     }
-    add_candidate(request, entry, highest_rate(request));
+    add_candidate(request, entry, target);
     if (request->use.memory && !is_exact(entry)) {
         add_lower_rates(request, entry);
     }
@@ -264,13 +267,15 @@ static void add_contender(const advise_request *request, GPtrArray *contenders, 
     contender *entry = g_new(contender, 1);
     *entry = (contender){.spec = with_key_size(request, spec),
                          .capabilities = fl_plan_capabilities(&plan),
+                         .format = plan.variant->format,
                          .cap = safe_cap(request, &plan),
                          .candidates = g_ptr_array_new_with_free_func(candidate_free)};
     size_contender(request, entry);
     g_ptr_array_add(contenders, entry);
 }
 
-/* A variant that makes another one concurrent stands for each that would then meet the needs. */
+/* A variant that makes another one concurrent stands for each that would then meet the needs.
+ * Another system could not run its own filter so wrapped. */
 static bool add_wrapped(const advise_request *request, GPtrArray *contenders, const char *name) {
     const fl_registry *registry = request->engine.registry;
     const fl_variant *outer = fl_registry_find(registry, name);
@@ -283,7 +288,8 @@ static bool add_wrapped(const advise_request *request, GPtrArray *contenders, co
         g_autofree char *spec =
             g_strdup_printf("%s:%s=%s", name, inner->name, registry->variants[i]->name);
         const fl_plan plan = sketch(request, spec);
-        if (registry->variants[i] != outer && !(request->needs & ~fl_plan_capabilities(&plan))) {
+        if (registry->variants[i] != outer && !registry->variants[i]->format &&
+            !(request->needs & ~fl_plan_capabilities(&plan))) {
             add_contender(request, contenders, spec);
         }
     }

@@ -10,6 +10,15 @@ enum { LINE_WIDTH = 100 };
 #define MAKE_IT "Make it"
 #define CHANGES "What would change the answer"
 
+static char *ways_to_make(const summary *words) {
+    GString *code = g_string_new(words->build_line);
+    if (words->export_line) {
+        g_string_append_printf(code, "\n%s\n\n%s", words->export_line, words->system_call);
+    }
+    g_string_append_printf(code, "%s%s", code->len ? "\n\n" : "", words->c_call);
+    return g_string_free(code, FALSE);
+}
+
 /* ---- The terminal ---- */
 
 static void print_wrapped(FILE *stream, const char *first, const char *rest, const char *text) {
@@ -47,8 +56,8 @@ void advice_print(const advice *result, FILE *stream) {
     }
     print_list(stream, "Notes", words->notes);
     if (words->c_call) {
-        (void)fprintf(stream, "\n" MAKE_IT "\n%s%s%s\n", words->build_line ? words->build_line : "",
-                      words->build_line ? "\n\n" : "", words->c_call);
+        g_autofree char *code = ways_to_make(words);
+        (void)fprintf(stream, "\n" MAKE_IT "\n%s\n", code);
     }
     for (guint i = 0; i < tables->len; i++) {
         print_wrapped(stream, "\n", "  ", g_array_index(tables, titled_table, i).title);
@@ -85,10 +94,10 @@ static json_t *choice_json(const advice *result, const candidate *any) {
     const usage *use = &result->request.use;
     const estimate total = expected_time(result, any, use);
     const uint64_t peak = any->peak_bytes;
-    return json_pack("{ss ss sf sI sI so* sf sf sf sf sf}", "filter", any->owner->spec,
-                     "parameters", fl_plan_spec(&any->plan).text, "target_fpr", any->target,
-                     "capacity", (json_int_t)result->request.capacity, "bytes",
-                     (json_int_t)any->bytes, "peak_build_bytes",
+    return json_pack("{ss ss ss sf sI sI so* sf sf sf sf sf}", "filter", any->owner->spec,
+                     "runs_in", runs_in(any->owner), "parameters", fl_plan_spec(&any->plan).text,
+                     "target_fpr", any->target, "capacity", (json_int_t)result->request.capacity,
+                     "bytes", (json_int_t)any->bytes, "peak_build_bytes",
                      peak ? json_integer((json_int_t)peak) : NULL, "fpr", any->rate, "filter_ns",
                      own_time(result, any, use).value, "expected_ns", total.value, "low_ns",
                      total.low, "high_ns", total.high);
@@ -123,13 +132,15 @@ static json_t *recommendation_json(const advice *result, const summary *words) {
     json_object_set_new(chosen, "changes", sentences_json(words->changes));
     if (result->winner) {
         json_object_update_new(
-            chosen, json_pack("{ss* ss sb so so* sb so so so}", "build", words->build_line, "c",
-                              words->c_call, "extrapolated",
-                              result->measured_capacity < result->request.capacity, "runner_up",
-                              choice_json(result, words->runner_up), "margin",
-                              words->runner_up ? json_real(words->margin) : NULL, "tie", words->tie,
-                              "smallest", choice_json(result, words->smallest), "fastest",
-                              choice_json(result, words->fastest), "curve", curve_json(result)));
+            chosen,
+            json_pack("{ss* ss* ss* sb ss sb so so* sb so so so}", "build", words->build_line,
+                      "export", words->export_line, "system_call", words->system_call,
+                      "periodic_rebuild", result->request.rebuilds, "c", words->c_call,
+                      "extrapolated", result->measured_capacity < result->request.capacity,
+                      "runner_up", choice_json(result, words->runner_up), "margin",
+                      words->runner_up ? json_real(words->margin) : NULL, "tie", words->tie,
+                      "smallest", choice_json(result, words->smallest), "fastest",
+                      choice_json(result, words->fastest), "curve", curve_json(result)));
     }
     return chosen;
 }
@@ -161,7 +172,7 @@ static void append_list(GString *html, const char *heading, const GPtrArray *sen
 }
 
 static void append_code(GString *html, const char *code) {
-    g_auto(GStrv) lines = g_strsplit(code ? code : "", "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
     for (char **line = lines; *line; line++) {
         html_append_tagged(html, line == lines ? "<pre>" : "", *line, line[1] ? "\n" : "</pre>\n");
     }
@@ -179,8 +190,8 @@ static void append_body(GString *html, const page_charts *charts, const void *co
     append_list(html, "Notes", words->notes);
     if (words->c_call) {
         g_string_append(html, "<h2>" MAKE_IT "</h2>\n");
-        append_code(html, words->build_line);
-        append_code(html, words->c_call);
+        g_autofree char *code = ways_to_make(words);
+        append_code(html, code);
     }
     append_list(html, CHANGES, words->changes);
     html_append_charts(html, charts);

@@ -36,6 +36,23 @@ bool is_tiny(const advise_request *request, uint64_t exact_bytes);
 /* "insert and remove" */
 char *capability_words(uint32_t capabilities);
 
+/* ---- systems.c: filters that run in another system --------------------------------------------
+ */
+
+const char *runs_in(const contender *entry);
+
+/* The highest rate allowed, or less where another system's rule would miss that. */
+double target_to_ask(const advise_request *request, const contender *entry);
+
+/* Follows "lacks remove"; may be empty. */
+char *remedy_for_lack(const contender *entry);
+
+/* Drops the need for removal if that is all that keeps another system's filter out, and no other
+ * filter has what is needed. */
+advise_request with_rebuilds_if_needed(const advise_request *request);
+
+void note_other_systems(const advice *result, GPtrArray *notes);
+
 /* ---- search.c: what to measure; judge.c: what a measurement shows -----------------------------
  */
 
@@ -88,6 +105,7 @@ typedef struct summary {
     bool tie;
     GPtrArray *choices, *notes, *changes; /* sentences */
     char *build_line, *c_call;            /* NULL if there is none */
+    char *export_line, *system_call;      /* NULL unless the winner is another system's */
 } summary;
 
 summary *summary_new(const advice *result);

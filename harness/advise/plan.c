@@ -38,7 +38,8 @@ static bool misses_target(const plan_question *question, const fl_plan *plan) {
 }
 
 bool plan_serves(const plan_question *question, const plan_answer *answer) {
-    return !*answer->skipped && !misses_target(question, &answer->plan);
+    return !*answer->skipped &&
+           (answer->plan.variant->format || !misses_target(question, &answer->plan));
 }
 
 static bool has_target(const plan_question *question, const fl_plan *plan) {
@@ -64,8 +65,11 @@ static void add_figures(table *grid, const plan_question *question, const fl_pla
     }
     const fl_spec spec = fl_plan_spec(plan);
     const char *parameters = strchr(spec.text, ':');
-    table_cell(grid, "%s%s", parameters ? parameters + 1 : "",
-               misses_target(question, plan) ? "  (misses the target)" : "");
+    g_autofree char *miss = misses_target(question, plan)
+                                ? g_strdup_printf("  (misses the target: %.4g times it)",
+                                                  planned_rate(plan) / question->fpr)
+                                : g_strdup("");
+    table_cell(grid, "%s%s", parameters ? parameters + 1 : "", miss);
 }
 
 static void print_heading(const plan_question *question, FILE *stream) {
@@ -106,6 +110,12 @@ void plan_print(const plan_question *question, const plan_answer *answers, size_
     (void)fputs(
         "  Overhead is the space beyond log2(1/rate) bits a key, which no filter can beat.\n",
         stream);
+    for (const plan_answer *answer = answers; answer < answers + count; answer++) {
+        if (!*answer->skipped && answer->plan.variant->format) {
+            (void)fprintf(stream, "  %s runs in %s, and has the original's size and rate.\n",
+                          answer->filter, answer->plan.variant->format->system);
+        }
+    }
 }
 
 /* Jansson refuses NaN, and so leaves the member out. */
@@ -131,6 +141,8 @@ static json_t *answer_json(const plan_question *question, const plan_answer *ans
     const uint32_t capabilities = fl_plan_capabilities(plan);
     json_object_set_new(row, "is_static", json_boolean(!(capabilities & FL_CAP_INSERT)));
     json_object_set_new(row, "is_foreign", json_boolean(capabilities & FL_CAP_FOREIGN));
+    json_object_set_new(row, "runs_in",
+                        plan->variant->format ? json_string(plan->variant->format->system) : NULL);
     json_object_set_new(row, "misses_target", json_boolean(misses_target(question, plan)));
     return row;
 }

@@ -24,7 +24,7 @@ typedef struct plan_answer {
 
 plan_answer plan_filter(const plan_question *question, const char *filter);
 
-/* Whether there is a plan, and its model keeps to the rate asked for. */
+/* Whether there is a plan that keeps to the rate asked for, or tells what another system does. */
 bool plan_serves(const plan_question *question, const plan_answer *answer);
 
 void plan_print(const plan_question *question, const plan_answer *answers, size_t count,

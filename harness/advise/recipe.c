@@ -97,7 +97,9 @@ char *build_line(const advice *result) {
     for (const char *const *path = origin->plugins; needs_plugin(result) && path && *path; path++) {
         append_word(line, " --plugin ", *path);
     }
-    g_string_append(line, key_source_kind(request->source) == FL_KEYS_U64 ? " --key-type u64" : "");
+    if (winner->plan.keys == FL_KEYS_U64) {
+        append_word(line, " --key-type ", key_type_name(FL_KEYS_U64, winner->plan.integers));
+    }
     if (origin->paths) {
         append_reading(line, origin->reading);
     }
@@ -119,7 +121,11 @@ char *c_call(const advice *result) {
     if (!is_exact(winner->owner)) {
         g_string_append_printf(code, ", .fpr = %s", exact_digits(winner->target).text);
     }
+    static const char *const types[] = {[FL_UINT64] = "",
+                                        [FL_INT64] = ", .integers = FL_INT64",
+                                        [FL_INT32] = ", .integers = FL_INT32"};
     g_string_append(code, integers ? ", .keys = FL_KEYS_U64" : "");
+    g_string_append(code, types[winner->plan.integers]);
     g_string_append(code, request->origin.paths && request->origin.reading->trim && !integers
                               ? ", .trim = true"
                               : "");

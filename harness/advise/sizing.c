@@ -76,13 +76,32 @@ double lowest_target(fl_config config, uint64_t memory) {
     return rate_at(good);
 }
 
+/* Another system's rule can put far more keys in a table than its rate allows. Fewer keys mend
+ * that, unless the rule then makes the table smaller too. */
+static uint64_t keys_within_target(fl_config config) {
+    fl_plan full;
+    fl_plan fewer;
+    if (fl_make_plan(&config, &full, NULL) != FL_OK || !full.variant->format) {
+        return config.capacity;
+    }
+    config.capacity = 0;
+    for (uint64_t bad = full.capacity + 1; bad - config.capacity > 1;) {
+        const uint64_t middle = config.capacity + ((bad - config.capacity) / 2);
+        *(fl_plan_fpr(&full, middle) <= config.fpr ? &config.capacity : &bad) = middle;
+    }
+    return fl_make_plan(&config, &fewer, NULL) == FL_OK && fewer.bytes == full.bytes
+               ? config.capacity
+               : full.capacity;
+}
+
 uint64_t largest_capacity(fl_config config, uint64_t memory) {
     uint64_t good = 0;
     for (uint64_t bad = UINT64_C(1) << 62; bad - good > 1;) {
         config.capacity = good + ((bad - good) / 2);
         *(fits(&config, memory) ? &good : &bad) = config.capacity;
     }
-    return good;
+    config.capacity = good;
+    return good ? keys_within_target(config) : 0;
 }
 
 fl_config fit_to_memory(fl_config config, uint64_t memory) {

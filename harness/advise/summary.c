@@ -42,6 +42,7 @@ static char *question_of(const advise_request *request) {
     }
     g_string_append(line, request->needs & FL_CAP_INSERT ? "" : "; static");
     g_string_append_printf(line, "%s%s", *needs ? "; needs " : "", needs);
+    g_string_append(line, request->rebuilds ? ", and removal by a periodic rebuild" : "");
     if (request->fpr > 0 && !(request->needs & FL_CAP_EXACT)) {
         g_string_append_printf(line, "; a rate of at most %s", text_target(request->fpr).text);
     }
@@ -131,6 +132,7 @@ static void describe_choices(const advice *result, summary *words) {
     const candidate *second = words->runner_up;
     const char *tie =
         fabs(words->margin) < 0.03 ? ", which is a tie" : ", which is a tie within the noise";
+    add_sentence(words->choices, "Runs in: %s.", runs_in(result->winner->owner));
     if (second) {
         add_sentence(words->choices, "Runner-up: %s, %s, at %s an operation: %s%s.",
                      name_of(result, second).text, text_bytes(second->bytes).text,
@@ -328,6 +330,7 @@ summary *summary_new(const advice *result) {
     }
     find_choices(result, words);
     describe_choices(result, words);
+    note_other_systems(result, words->notes);
     note_limits(result, words->notes);
     words->headline = g_strdup_printf("Recommended: %s, %s, with a rate of %s, at %s an operation.",
                                       name_of(result, winner).text, text_bytes(winner->bytes).text,
@@ -336,6 +339,12 @@ summary *summary_new(const advice *result) {
     words->reason = reason_of(result, words);
     words->build_line = build_line(result);
     words->c_call = c_call(result);
+    if (winner->owner->format) {
+        const char *name = winner->plan.variant->name;
+        words->export_line =
+            g_strdup_printf("filterlab export --format %s keys.flt -o keys.%s", name, name);
+        words->system_call = g_strdup(winner->owner->format->making(&winner->plan).text);
+    }
     if (!words->build_line) {
         add_sentence(words->notes, "%s cannot be saved, so filterlab build cannot make it.",
                      winner->owner->spec);
@@ -344,8 +353,8 @@ summary *summary_new(const advice *result) {
 }
 
 void summary_free(summary *words) {
-    char *texts[] = {words->question, words->workload,   words->headline,
-                     words->reason,   words->build_line, words->c_call};
+    char *texts[] = {words->question,   words->workload, words->headline,    words->reason,
+                     words->build_line, words->c_call,   words->export_line, words->system_call};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }

@@ -83,6 +83,7 @@ static void add_ranked_row(table *grid, const advice *result, const candidate *a
     }
     table_cell(grid, "%s", text_real(total.value).text);
     table_cell(grid, "%.0f%%", ceil(50 * (total.high - total.low) / total.value));
+    table_cell(grid, "%s", runs_in(any->owner));
 }
 
 static table *ranked_table(const advice *result) {
@@ -99,6 +100,7 @@ static table *ranked_table(const advice *result) {
     table_column(grid, "ns/key", "remove", TABLE_RIGHT);
     table_column(grid, "expected", "ns/op", TABLE_RIGHT);
     table_column(grid, "expected", "+/-", TABLE_RIGHT);
+    table_column(grid, NULL, "runs in", TABLE_LEFT);
     for (guint i = 0; i < ranked->len; i++) {
         add_ranked_row(grid, result, ranked->pdata[i]);
     }
