@@ -82,7 +82,8 @@ const char *key_type_name(fl_key_kind kind, fl_integer_type integers);
 bool key_type_parse(const char *text, key_options *options, GError **error);
 
 /* The start of a batch's key, in quotes and safe to print. */
-char *key_quote_at(fl_batch keys, fl_integer_type integers, size_t index);
+char *key_quote_at(fl_batch keys, size_t index);
+char *key_quote_typed(fl_batch keys, fl_integer_type integers, size_t index);
 
 /* `paths`, or just "-" if that is NULL or empty. */
 const char *const *paths_or_stdin(const char *const *paths);

@@ -123,10 +123,14 @@ char *key_quote(fl_key text) {
     return g_string_free(g_string_append(quoted, text.size > most ? "...\"" : "\""), false);
 }
 
-char *key_quote_at(fl_batch keys, fl_integer_type integers, size_t index) {
+char *key_quote_typed(fl_batch keys, fl_integer_type integers, size_t index) {
     if (keys.kind == FL_KEYS_BYTES) {
         return key_quote(keys.bytes[index]);
     }
     return integers == FL_UINT64 ? g_strdup_printf("%" PRIu64, keys.u64[index])
                                  : g_strdup_printf("%" PRId64, (int64_t)keys.u64[index]);
+}
+
+char *key_quote_at(fl_batch keys, size_t index) {
+    return key_quote_typed(keys, FL_UINT64, index);
 }

@@ -5,9 +5,14 @@
 #include "core/plan.h"
 #include "foreign/murmur.h"
 
+/* About one key in `bits` has a stride that keeps returning to a few bits, which puts a floor under
+ * the rate. Sums that wrap around break such cycles, but less so the smaller the odd part of `bits`
+ * is. The constants are fitted to counts, for 3 to 10,000 keys and 7 to 40 probes. */
 static double rate_at_fill(uint64_t bits, unsigned probes, double fill) {
-    (void)bits;
-    return pow(fill, probes);
+    const double k = probes;
+    const double odd_part = (double)(bits >> __builtin_ctzll(bits));
+    const double cycles = probes == 1 ? 0 : fmax(10 * (k - 1) / (k * k), 2.3 / sqrt(odd_part));
+    return fl_either(pow(fill, k), cycles * fill / (double)bits);
 }
 
 double fl_stride_model(uint64_t bits, unsigned probes, double keys) {

@@ -113,7 +113,7 @@ static void print_key(fl_batch keys, fl_integer_type integers, size_t i) {
         fwrite(keys.bytes[i].data, 1, keys.bytes[i].size, stdout);
         putchar('\n');
     } else {
-        g_autofree char *digits = key_quote_at(keys, integers, i);
+        g_autofree char *digits = key_quote_typed(keys, integers, i);
         puts(digits);
     }
 }
@@ -123,7 +123,8 @@ static void print_key(fl_batch keys, fl_integer_type integers, size_t i) {
 static void report_absent(const change *job, const uint8_t *removed, uint64_t absent, double rate) {
     const fl_batch keys = key_set_keys(job->keys.held);
     const uint8_t *first = memchr(removed, 0, keys.count);
-    g_autofree char *quoted = key_quote_at(keys, job->options.integers, (size_t)(first - removed));
+    g_autofree char *quoted =
+        key_quote_typed(keys, job->options.integers, (size_t)(first - removed));
     cli_say("left alone %s of %s keys, which test absent; the first is %s", text_count(absent).text,
             text_count(keys.count).text, quoted);
     const double mistaken = MIN((double)absent * rate / (1 - rate), (double)(keys.count - absent));

@@ -149,7 +149,7 @@ bool check_capacity(const fl_filter *filter, const fl_stats *before, GError **er
 static bool retry(intake *keys, fl_filter *filter, fl_batch key, GError **error) {
     const fl_status status = fl_insert_batch(filter, key, NULL);
     if (status == FL_ERR_REPEATED && !keys->overfill) {
-        g_autofree char *quoted = key_quote_at(key, fl_get_plan(filter)->integers, 0);
+        g_autofree char *quoted = key_quote_typed(key, fl_get_plan(filter)->integers, 0);
         return cli_fail(error,
                         "%s has been added as often as this filter can count, and an add that is "
                         "not counted lets a remove lose the key; --overfill skips such keys",

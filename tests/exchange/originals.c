@@ -90,6 +90,23 @@ Test(originals, sizes_and_rates_are_theirs_even_where_they_miss) {
     }
 }
 
+Test(originals, the_model_has_the_floor_of_double_hashing) {
+    enum { BUILDS = 50, PROBES = 40000 };
+    static const char *const specs[] = {"guava", "redisbloom"};
+    static const size_t sizes[] = {30, 100}; /* Guava gives the first a power of two */
+    for (size_t i = 0; i < 4; i++) {
+        const fl_plan plan = case_plan(sizes[i % 2], 1e-7, "%s", specs[i / 2]);
+        double hits = 0;
+        for (uint64_t build = 0; build < BUILDS; build++) {
+            g_autoptr(fl_filter) filter = case_filter(plan.capacity, 1e-7, "%s", specs[i / 2]);
+            case_insert(filter, build * plan.capacity, plan.capacity);
+            hits += (double)case_hits(filter, CASE_ABSENT + build * PROBES, PROBES);
+        }
+        const double ratio = hits / (BUILDS * PROBES) / fl_plan_fpr(&plan, plan.capacity);
+        cr_expect(ratio > 0.6 && ratio < 1.6, "case %zu: %g times the model", i, ratio);
+    }
+}
+
 Test(originals, redisbloom_refuses_keys_when_it_is_full_and_may_not_scale) {
     g_autoptr(fl_filter) filter = filter_of_words("redisbloom:expansion=0", 3, 0.001, "a b c");
     cr_expect_eq(fl_insert(filter, "d", 1), FL_ERR_FULL);

@@ -144,17 +144,24 @@ static void check_all(const char *folder, FILE *index) {
 
 static void add_file(const char *folder, FILE *index, char **words) {
     enum { NAME, FILTER, KIND, KEYS, CAPACITY, RATE };
-    static const char *const kinds[] = {
-        [FL_KEYS_BYTES] = "bytes", [FL_KEYS_U64] = "u64", [FL_KEYS_HASHED] = "hashed", "trimmed"};
+    static const struct {
+        const char *name;
+        fl_key_kind keys;
+        fl_integer_type integers;
+    } kinds[] = {{"bytes", FL_KEYS_BYTES, FL_UINT64},   {"trimmed", FL_KEYS_BYTES, FL_UINT64},
+                 {"hashed", FL_KEYS_HASHED, FL_UINT64}, {"u64", FL_KEYS_U64, FL_UINT64},
+                 {"int64", FL_KEYS_U64, FL_INT64},      {"int32", FL_KEYS_U64, FL_INT32}};
     subject = words[NAME];
     size_t kind = 0;
-    while (strcmp(words[KIND], kinds[kind]) != 0) {
-        require(++kind < sizeof kinds / sizeof *kinds, "KIND is bytes, u64, hashed or trimmed");
+    while (strcmp(words[KIND], kinds[kind].name) != 0) {
+        require(++kind < sizeof kinds / sizeof *kinds,
+                "KIND is bytes, trimmed, hashed, u64, int64 or int32");
     }
     fl_config config = config_for(words[NAME]);
     config.filter = words[FILTER];
-    config.trim = kind > FL_KEYS_HASHED;
-    config.keys = config.trim ? FL_KEYS_BYTES : (fl_key_kind)kind;
+    config.trim = strcmp(words[KIND], "trimmed") == 0;
+    config.keys = kinds[kind].keys;
+    config.integers = kinds[kind].integers;
     uint64_t count = 0;
     require(fl_parse_count(words[KEYS], &count) && count <= MOST_KEYS &&
                 fl_parse_count(words[CAPACITY], &config.capacity) &&
