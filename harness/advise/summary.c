@@ -342,7 +342,7 @@ summary *summary_new(const advice *result) {
     if (winner->owner->format) {
         const char *name = winner->plan.variant->name;
         words->export_line =
-            g_strdup_printf("filterlab export --format %s keys.flt -o keys.%s", name, name);
+            g_strdup_printf("filterlab export --format %s keys.flt -o %s.bin", name, name);
         words->system_call = g_strdup(winner->owner->format->making(&winner->plan).text);
     }
     if (!words->build_line) {

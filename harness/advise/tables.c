@@ -127,7 +127,7 @@ static table *ruled_out_table(const advice *result) {
 }
 
 static table *curve_table(const advice *result, const GArray *curve) {
-    static const char *const headings[] = {"--fpr", "size", "bits/key", "expected ns/op"};
+    static const char *const headings[] = {"--fpr", "size", "bits/key", "rate", "expected ns/op"};
     const usage *use = &result->request.use;
     table *grid = table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
@@ -142,6 +142,7 @@ static table *curve_table(const advice *result, const GArray *curve) {
         table_cell(grid, "%s", text_bytes(point->bytes).text);
         table_cell(grid, "%s",
                    text_real(8 * (double)point->bytes / (double)result->request.capacity).text);
+        table_cell(grid, "%s", result->winner->owner->format ? text_rate(point->rate).text : "");
         table_cell(grid, "%s", use->miss_cost_ns > 0 ? text_real(point->expected_ns).text : "");
         table_cell(grid, "%s", point->target == result->winner->target ? "recommended" : remark);
     }

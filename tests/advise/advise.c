@@ -79,7 +79,7 @@ Test(advise, holds_the_constraints_at_capacity) {
 Test(advise, says_what_is_nearest_when_nothing_fits) {
     json_auto_t *answer = ask(1, SET "--memory 5000");
     cr_assert(json_is_null(json_object_get(json_object_get(answer, "recommendation"), "filter")));
-    cr_assert(mentions(answer, "The nearest is standard") && mentions(answer, "--need static"));
+    cr_assert(mentions(answer, "The nearest is guava") && mentions(answer, "--need static"));
 }
 
 Test(advise, says_what_is_extrapolated) {

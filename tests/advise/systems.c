@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#define SET "--dataset numeric -n 3000 "
+#define SET "--dataset numeric -n 5000 "
 
 TestSuite(systems, .init = workspace_enter, .fini = workspace_leave);
 
@@ -12,14 +12,14 @@ Test(systems, advice_asks_guava_for_the_target_that_meets_the_rate) {
     json_auto_t *answer = ask(0, SET "--filters guava");
     cr_expect_str_eq(advised_text(answer, "runs_in"), "Guava on a JVM");
     cr_expect(advised_figure(answer, "target_fpr") < 0.01 && advised_figure(answer, "fpr") <= 0.01);
-    cr_expect(strstr(advised_text(answer, "system_call"), "UTF_8), 3000L, 0.0099)"));
+    cr_expect(strstr(advised_text(answer, "system_call"), "UTF_8), 5000L, 0.0099)"));
     cr_expect(mentions(answer, "Times are those of filterlab's code"));
     cr_expect_not(mentions(answer, "periodic rebuild"));
 }
 
 Test(systems, removal_where_there_is_none_is_a_periodic_rebuild) {
     json_auto_t *alone = ask(0, SET "--filters guava,redisbloom --need remove,grow");
-    cr_expect_str_eq(advised_text(alone, "system_call"), "BF.RESERVE key 0.01 3000 EXPANSION 2");
+    cr_expect_str_eq(advised_text(alone, "system_call"), "BF.RESERVE key 0.01 5000 EXPANSION 2");
     cr_expect(mentions(alone, "plan a periodic rebuild"));
     assert_ruled_out(alone, "guava", "lacks grow");
 

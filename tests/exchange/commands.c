@@ -55,7 +55,7 @@ Test(exchange, finds_each_filter_of_a_file_from_duckdb) {
         for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
             expect(0, "", "%s --row-group %d --column %s", import, group, columns[i][0]);
             expect(0, "", "--version; seq %d %d >values", 100 * group - 50, 100 * group + 49);
-            expect(0, "", "build --filter parquet -n 100 --key-type %s -o ours values",
+            expect(0, "", "build --filter parquet:bits=1024 --key-type %s -o ours values",
                    columns[i][1]);
             expect(0, "header", "export --format parquet f -o theirs");
             expect(0, "header", "export --format parquet ours -o - | cmp - theirs");
@@ -73,15 +73,17 @@ Test(exchange, builds_the_links_that_redis_built) {
 
 Test(exchange, the_key_type_is_stored_and_held_to) {
     static const char *const specs[] = {"guava", "cuckoo"};
-    expect(0, "", "--version; printf '%%s\\n' -2147483648 -7 2147483647 >signed; echo 2147483648 >big");
+    expect(0, "",
+           "--version; printf '%%s\\n' -2147483648 -7 2147483647 >signed; echo 2147483648 >big");
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
-        expect(0, "", "build --filter %s --key-type int32 -n 100 --fpr 1e-5 -o f signed", specs[i]);
+        expect(0, "", "build --filter %s --key-type int32 -n 10k --fpr 0.1%% -o f signed",
+               specs[i]);
         expect(0, "", "info f | grep -q 'key type *int32$' && cp f before");
         cr_expect_eq(query_count("f", "signed"), 3);
         expect(2, "--key-type int32", "query f signed --key-type int64");
         expect(2, "line 1: \"2147483648\" is not a whole number from -2^31", "add f big");
         assert_unchanged("f");
-        expect(0, "", "build --filter %s --key-type int64 -n 100 --fpr 1e-5 -o g big", specs[i]);
+        expect(0, "", "build --filter %s --key-type int64 -n 10k --fpr 0.1%% -o g big", specs[i]);
         expect(2, "type of integer", "merge -o both f g");
     }
     expect(1, "the first is -2147483648", "remove g signed >left");
@@ -118,5 +120,6 @@ Test(exchange, says_whose_figures_are_whose) {
     expect(0, "misses the target of 1%: at capacity its rate is 1.4",
            "build --filter parquet -n 27000 -o f a");
     g_autoptr(outcome) bench = filterlab("bench --filters guava -n 100 --probes 100 --samples 3");
-    cr_expect(strstr(bench->out, "timings are of filterlab's code"), "%s%s", bench->out, bench->err);
+    cr_expect(strstr(bench->out, "timings are of filterlab's code"), "%s%s", bench->out,
+              bench->err);
 }

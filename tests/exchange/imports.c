@@ -122,8 +122,10 @@ Test(imports, every_figure_of_a_redis_header_is_checked) {
 }
 
 #define CSV_HEADER                                                                                 \
-    "1,\"\\x01\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x01\\x00\\x00\\x00\\x05\\x00\\x00\\x00\\x02\\x00" \
-    "\\x00\\x00\\b\\x00\\x00\\x00\\x00\\x00\\x00\\x00@\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x01\\x00" \
+    "1,"                                                                                           \
+    "\"\\x01\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x01\\x00\\x00\\x00\\x05\\x00\\x00\\x00\\x02\\x00" \
+    "\\x00\\x00\\b\\x00\\x00\\x00\\x00\\x00\\x00\\x00@"                                            \
+    "\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x01\\x00"                                                \
     "\\x00\\x00\\x00\\x00\\x00\\x00\\x9a\\x99\\x99\\x99\\x99\\x99\\xa9?J\\xf7\\xd4\\x9e\\xde\\xf0" \
     "\\x18@\\x05\\x00\\x00\\x00\\n\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00\""
 #define CSV_BITS "9,\"\\x01\\b\\x00\\x80\\x00\\x04 \\x00\""
@@ -171,10 +173,11 @@ Test(imports, survive_the_failure_of_each_allocation) {
         g_autoptr(GByteArray) data = exported(original);
         fl_status status = FL_ERR_MEMORY;
         for (size_t failing = 1; status == FL_ERR_MEMORY; failing++) {
-            meter books = {.failing_request = failing};
+            meter books;
             fl_config config = metered(&books);
             fl_filter *filter = NULL;
             config.filter = formats[i];
+            books.failing_request = failing;
             status = fl_import(&config, NULL, data->data, data->len, &filter, NULL);
             fl_destroy(filter);
             cr_assert(books.held == 0 && (status == FL_OK) == (books.requests < failing));

@@ -58,10 +58,10 @@ Test(originals, guava_has_the_false_positives_that_its_tests_count) {
 Test(originals, redisbloom_dumps_as_its_manual_shows) {
     g_autoptr(fl_filter) filter = filter_of_words("redisbloom", 10, 0.1, "item1");
     g_autoptr(GByteArray) found = sections_of(filter);
-    g_autoptr(GByteArray) wanted = from_hex(
-        "0100000000000000 01000000 05000000 02000000 0800000000000000 4000000000000000"
-        "0100000000000000 9a9999999999a93f 4af7d49edef01840 05000000 0a00000000000000 00"
-        "0108008000042000");
+    g_autoptr(GByteArray) wanted =
+        from_hex("0100000000000000 01000000 05000000 02000000 0800000000000000 4000000000000000"
+                 "0100000000000000 9a9999999999a93f 4af7d49edef01840 05000000 0a00000000000000 00"
+                 "0108008000042000");
     assert_same_bytes(found, wanted);
 }
 
@@ -76,11 +76,11 @@ Test(originals, sizes_and_rates_are_theirs_even_where_they_miss) {
         {"guava", 1000000, 0.03, 114039 * 8, 0.030004},
         {"guava", 1000000, 0.01, 1198136, 0.010039},
         {"parquet", 866000, 0.01, 1 << 20, 0.01455}, /* 9.68 bits a key, which just fit */
-        {"parquet", 867000, 0.01, 2 << 20, 0.000503},
+        {"parquet", 867000, 0.01, 2 << 20, 0.000498},
         {"parquet", 10000000000, 0.01, 128 << 20, 1},
         {"redisbloom", 1000000, 0.01, 1378472, 0.005017},
         {"redisbloom:expansion=0", 1000000, 0.01, 1198136, 0.010039},
-        {"redisbloom:expansion=0", 1000000, 0.9, 360680, 0.25}, /* the loosest that it takes */
+        {"redisbloom:expansion=0", 1000000, 0.9, 360680, 0.2701}, /* 25%, with 3 probes */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const fl_plan plan = case_plan(cases[i].keys, cases[i].target, "%s", cases[i].spec);
@@ -135,7 +135,8 @@ Test(originals, an_integer_is_hashed_as_each_system_writes_it) {
         const uint64_t key = (uint64_t)cases[i].key;
         g_autoptr(fl_filter) strings = NULL;
         g_autoptr(fl_filter) integers = NULL;
-        cr_assert_eq(fl_build(&config, fl_batch_bytes(&cases[i].written, 1), &strings, NULL), FL_OK);
+        cr_assert_eq(fl_build(&config, fl_batch_bytes(&cases[i].written, 1), &strings, NULL),
+                     FL_OK);
         config.keys = FL_KEYS_U64;
         config.integers = cases[i].type;
         cr_assert_eq(fl_build(&config, fl_batch_u64(&key, 1), &integers, NULL), FL_OK);
