@@ -30,8 +30,8 @@ sampler *sampler_new(const measure_keys *keys, const char *spec, double fpr, res
     scheduled_task *only = self->run.tasks.tasks;
     only->samples = 1;
     only->warm_up = only->is_the_build = false;
-    entrant_init(&self->entry, (measure_filter){.spec = self->spec}, keys->all.kind,
-                 keys->all.count, fpr, &self->options);
+    entrant_init(&self->entry, (measure_filter){.spec = self->spec}, keys->source, keys->all.count,
+                 fpr, &self->options);
     if (!entrant_runs(&self->entry, only->job, keys->all.count)) {
         g_clear_pointer(&self, sampler_free);
     }
