@@ -13,7 +13,7 @@ DEBS_fuzz-corpus += $(DEBS_fuzz)
 
 $(BUILD)/fuzz-%: tests/fuzz/entry/main.c $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/support.o \
                  $(filter $(BUILD)/obj/datasets/%,$(HARNESS_OBJECTS)) $(BUILD)/libfilterlab.a
-	$(CC) $(BASE_LDFLAGS) -fsanitize=fuzzer -I. -DFUZZ_TARGET=fuzz_$* $^ $(HARNESS_LIBS) -o $@
+	$(CC) $(BASE_LDFLAGS) -fsanitize=fuzzer -I. -Ifilters -DFUZZ_TARGET=fuzz_$* $^ $(HARNESS_LIBS) -o $@
 
 # Sanitized kernels take forty times as long to optimise as to compile. The checksum's loops would
 # take most of the fuzzer's attention.

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_H
 #define TESTS_FUZZ_H
 
-#include <filterlab.h>
+#include "filterlab.h"
 
 /* True if the input was accepted, and then put to use. */
 bool fuzz_loader(const uint8_t *data, size_t size);
