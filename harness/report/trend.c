@@ -157,7 +157,7 @@ static chart *trend_chart(const trend *all, figure_kind kind) {
     survey_note_caveats(view, figure, kind < SPACE);
     chart_set_number(figure, "legend_lines", 1);
     const axis_rule rule = {.log = true, .least_span = 1.5, .format = figures[kind].tick};
-    chart_set_axis(figure, 'y', &(chart_axis){figures[kind].unit, "value low high", rule});
+    chart_set_axis(figure, 'y', &(chart_axis){figures[kind].unit, "value", rule});
     return figure;
 }
 
