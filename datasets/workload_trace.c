@@ -100,7 +100,8 @@ static char find_delimiter(fl_key line) {
         at++;
     }
     /* After a space, a comma or bar may as well start a key. */
-    const bool found = at < end && *at && (at[-1] != ' ' || *at == '\t') && strchr(DELIMITERS, *at);
+    const bool found = at > (const char *)line.data && at < end && *at &&
+                       (at[-1] != ' ' || *at == '\t') && strchr(DELIMITERS, *at);
     return (char)(found ? *at : ' ');
 }
 
@@ -109,10 +110,7 @@ static bool split(trace *reading, GError **error) {
     if (line.size > KEY_MAX_SIZE) {
         return key_fail(error, reading->in->file, reading->in->number, TOO_LONG_MESSAGE);
     }
-    const char delimiter =
-        (char)(g_ascii_isalpha(*(const char *)line.data) || *(const char *)line.data == '"'
-                   ? find_delimiter(line)
-                   : ' ');
+    const char delimiter = find_delimiter(line);
     reading->field_count = 0;
     if (delimiter != ' ' && memchr(line.data, '"', line.size)) {
         return split_quoted(reading, delimiter) ||
@@ -163,6 +161,7 @@ static bool parse_date(trace *reading, char *text, uint64_t *ns) {
                                            SECOND)) {
             return false;
         }
+        reading->dated_ns += 1000 * (uint64_t)g_date_time_get_microsecond(date); /* after a comma */
         g_strlcpy(reading->dated, text, sizeof reading->dated);
     }
     *ns += reading->dated_ns;
@@ -254,6 +253,10 @@ static bool take_line(trace *reading, GError **error) {
         }
     }
     const bool is_header = is_word(word, "op") || is_word(word, "operation");
+    if (is_header && reading->field_count > FIELD_KEY &&
+        g_ascii_strncasecmp(trimmed(reading->fields[FIELD_KEY]).data, "time", 4) == 0) {
+        return refuse(reading, reading->in->line, "has the time before the key; " LINE_FORM, error);
+    }
     return is_header || refuse(reading, word, "is not an operation; " LINE_FORM, error);
 }
 

@@ -58,10 +58,8 @@ bool ledger_next_expired(ledger *truth, uint64_t now, uint32_t *key, GError **er
         if (old->time + truth->setup->window > now) {
             return false;
         }
-        const uint32_t later = cursor->events[(truth->trailing_at + 16) % cursor->count].key;
-        __builtin_prefetch(&truth->keys[later]);
-        __builtin_prefetch(&truth->renewed[later]);
-        if (truth->keys[old->key].in_set && truth->renewed[old->key] == old->time) {
+        const bool may_add = old->op != EVENT_QUERY || truth->setup->holds == HOLDS_REQUESTS;
+        if (may_add && truth->keys[old->key].in_set && truth->renewed[old->key] == old->time) {
             *key = old->key;
             return true;
         }

@@ -29,7 +29,6 @@ static inline void stop_clock(station *post, timed_call kind, uint64_t started) 
     }
 }
 
-/* A key, read before the clock starts, as an application has it at hand. */
 typedef struct fetched {
     uint32_t number;
     key_state *state;
@@ -44,11 +43,32 @@ static inline fetched fetch(const station *post, uint32_t number) {
         return key;
     }
     key.text = post->keys.bytes[number];
-    const volatile char *text = key.text.data;
-    for (size_t at = 0; post->timing && at < key.text.size + 63; at += 64) {
-        (void)text[MIN(at, key.text.size - 1)];
-    }
     return key;
+}
+
+static inline void touch(const void *memory) {
+    (void)*(const volatile char *)memory;
+}
+
+void station_read_ahead(const station *post, const event *events, size_t count) {
+    const bool is_text = post->keys.kind == FL_KEYS_BYTES;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t key = events[i].key;
+        touch(&post->truth->keys[key]);
+        touch(is_text ? (const void *)&post->keys.bytes[key] : &post->keys.u64[key]);
+        if (post->truth->renewed) {
+            touch(&post->truth->renewed[key]);
+        }
+    }
+    for (size_t i = 0; is_text && i < count; i++) {
+        const fl_key key = post->keys.bytes[events[i].key];
+        const char *last = (const char *)key.data + key.size - 1;
+        touch(last);
+        touch(key.data);
+        for (size_t back = 64; back < key.size; back += 64) {
+            touch(last - back);
+        }
+    }
 }
 
 #define CALL(function, filter, key)                                                                \
@@ -111,6 +131,7 @@ void station_advance(station *post, uint64_t now) {
         post->counts[TALLY_EXPIRED]++;
         if (must_remove) {
             const fetched key = fetch(post, number);
+            station_read_ahead(post, &(event){.key = number}, 1);
             remove_key(post, &key);
         } else {
             ledger_leave(post->truth, number);

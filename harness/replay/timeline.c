@@ -6,6 +6,8 @@
 /* Of two that fall due together, the first comes first. */
 typedef enum chore { END_INTERVAL, RESTORE, ROTATE, REBUILD, CHORES } chore;
 
+enum { READ_AHEAD = 128 }; /* events whose keys stay in the first-level cache together */
+
 typedef struct timeline {
     station *post;
     uint64_t intervals;
@@ -86,20 +88,6 @@ static void do_chores(timeline *plan, uint64_t until) {
     }
 }
 
-/* The harness's own tables are fetched ahead. The filter is not: its misses are what is timed. */
-static inline void prefetch(const station *post, const event_cursor *cursor, size_t at) {
-    const uint32_t far = cursor->events[MIN(at + 16, cursor->count - 1)].key;
-    __builtin_prefetch(&post->truth->keys[far]);
-    if (post->keys.kind == FL_KEYS_BYTES) {
-        const fl_key near = post->keys.bytes[cursor->events[MIN(at + 8, cursor->count - 1)].key];
-        __builtin_prefetch(&post->keys.bytes[far]);
-        __builtin_prefetch(near.data);
-        __builtin_prefetch((const char *)near.data + near.size - 1);
-    } else {
-        __builtin_prefetch(&post->keys.u64[far]);
-    }
-}
-
 static void take_events(timeline *plan, const event_cursor *cursor, bool timing,
                         const uint8_t *gate) {
     station *post = plan->post;
@@ -111,7 +99,9 @@ static void take_events(timeline *plan, const event_cursor *cursor, bool timing,
         const uint64_t number = cursor->first + i;
         const uint8_t bit = (uint8_t)(1U << number % 8);
         const bool is_change = next.op == EVENT_INSERT || next.op == EVENT_REMOVE;
-        prefetch(post, cursor, i);
+        if (i % READ_AHEAD == 0) {
+            station_read_ahead(post, cursor->events + i, MIN(READ_AHEAD, cursor->count - i));
+        }
         post->timing = timing && number >= work->warm;
         if (plan->due <= next.time) {
             do_chores(plan, next.time);
