@@ -172,13 +172,14 @@ static bool parse_value(const setting *rule, const char *text, void *place, GStr
         return parse_choice(text, rule->choices, place);
     default:
         *(const char **)place = g_string_chunk_insert(strings, text);
-        return *text;
+        /* A comment or quotes would otherwise become part of a pattern. */
+        return *text && !g_regex_match_simple("\\s(;|#[\\sa-z])|^\".*\"$", text, 0, 0);
     }
 }
 
 static char *describe_values(const setting *rule) {
     static const char *const fixed[] = {
-        [TEXT] = "some text",
+        [TEXT] = "some text, without quotes round it",
         [RATE] = "a rate between 0 and 1, such as 0.01 or 1%",
         [DURATION] = "a duration such as 90s or 1h",
         [MOMENT] = "a duration such as 90s or 1h, a share of the run such as 25%, or never"};

@@ -18,8 +18,8 @@ static json_t *play_with(const char *settings, const char *trace) {
 #define LOSSY "faulty:fault=loses-keys"
 
 #define EXPECT(name, figure, value)                                                                \
-    cr_expect_eq(figure_of(result, name, figure), (double)(value), "%s of %s is %g, not %g",       \
-                 figure, name, figure_of(result, name, figure), (double)(value))
+    cr_expect_eq(setup_figure(result, name, figure), (double)(value), "%s of %s is %g, not %g",    \
+                 figure, name, setup_figure(result, name, figure), (double)(value))
 
 Test(replay_engine, a_random_trace_matches_a_plain_model) {
     enum { KEYS = 400, EVENTS = 9000, WINDOW = 300 };
@@ -57,7 +57,7 @@ Test(replay_engine, a_random_trace_matches_a_plain_model) {
         EXPECT(*name, "requests", requests);
         EXPECT(*name, "absent_requests", absent);
         EXPECT(*name, "ignored_removals", ignored);
-        EXPECT(*name, "stopped", absent - figure_of(result, *name, "false_positives"));
+        EXPECT(*name, "stopped", absent - setup_figure(result, *name, "false_positives"));
     }
     EXPECT("exact", "false_positives", 0);
     EXPECT("counting", "rebuilds", 14);

@@ -26,8 +26,8 @@ Test(replay_files, every_form_of_a_trace_gives_one_result) {
          "query b 2024-05-02T01:59:02+02:00\nquery a 2024-05-02T00:00:01Z\n")};
     put_file("t.txt", plain);
     json_auto_t *clean = play("t.txt" OPTIONS);
-    cr_assert_eq(figure_of(clean, "exact", "reached_backend"), 1);
-    cr_assert_eq(figure_of(clean, "exact", "end"), 61e9 + 1);
+    cr_assert_eq(setup_figure(clean, "exact", "reached_backend"), 1);
+    cr_assert_eq(setup_figure(clean, "exact", "end"), 61e9 + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         put_file("t.txt", forms[i]);
         expect_same(clean, "t.txt" OPTIONS, forms[i]);
@@ -48,7 +48,7 @@ Test(replay_files, keys_are_exact_unless_told_otherwise) {
     for (size_t found = 0; found < G_N_ELEMENTS(options); found++) {
         g_autofree char *arguments = g_strconcat("t.txt --filters exact ", options[found], NULL);
         json_auto_t *result = play(arguments);
-        cr_expect_eq(figure_of(result, "exact", "reached_backend"), (double)found);
+        cr_expect_eq(setup_figure(result, "exact", "reached_backend"), (double)found);
     }
 }
 
@@ -82,6 +82,8 @@ Test(replay_files, a_mistake_names_its_line) {
         {HEAD STREAM "[filter blocked]\nrebuild-every = 1ms\n", "at most 10,000 rebuilds"},
         {HEAD "capacity = 20\n" STREAM, "line 5: \"capacity = 20\" repeats line 4"},
         {HEAD "fpr = 1% # low\n" STREAM, "a comment needs a line of its own"},
+        {HEAD "check = [0-9]+ ; digits\n" STREAM, "a comment needs a line of its own"},
+        {HEAD "check = \"[0-9]+\"\n" STREAM, "without quotes"},
         {HEAD "check = (\n" STREAM, "line 5: "},
         {HEAD, "needs a [stream NAME] or a trace"},
         {HEAD STREAM, "a run takes from 1 to", "-n 1T"},

@@ -3,7 +3,7 @@
 #include <string.h>
 
 void put_file(const char *name, const char *text) {
-    cr_assert(g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    cr_assert(g_file_set_contents(name, text, -1, NULL));
 }
 
 json_t *play(const char *arguments) {
@@ -23,7 +23,7 @@ const json_t *setup_named(const json_t *result, const char *name) {
     return NULL;
 }
 
-double figure_of(const json_t *result, const char *name, const char *figure) {
+double setup_figure(const json_t *result, const char *name, const char *figure) {
     const json_t *setup = setup_named(result, name);
     const json_t *value = json_object_get(setup, figure);
     value = value ? value : json_object_get(json_object_get(setup, "total"), figure);

@@ -15,7 +15,7 @@ json_t *play(const char *arguments);
 const json_t *setup_named(const json_t *result, const char *name);
 
 /* A setup's own figure, or else that of its total. Fails the test if there is none. */
-double figure_of(const json_t *result, const char *name, const char *figure);
+double setup_figure(const json_t *result, const char *name, const char *figure);
 
 /* Asserts that one of the conclusions has this text. */
 void assert_concludes(const json_t *result, const char *text);

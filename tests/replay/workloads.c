@@ -6,7 +6,7 @@
 
 TestSuite(replay_workloads, .init = workspace_enter, .fini = workspace_leave);
 
-#define OF(name, figure) figure_of(result, name, figure)
+#define OF(name, figure) setup_figure(result, name, figure)
 
 Test(replay_workloads, cache_guard) {
     json_auto_t *result = play("cache-guard -n 11k");
