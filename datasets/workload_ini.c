@@ -239,7 +239,7 @@ static bool read_section(const ini *file, const setting *rules, void *target,
 static bool check_expression(const ini *file, const char *check, GError **error) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GRegex) compiled = check ? workload_compile_check(check, &cause) : NULL;
-    return !cause || fail_at(file, "check", error, "%s", cause->message);
+    return !check || compiled || fail_at(file, "check", error, "%s", cause->message);
 }
 
 static bool read_head(const ini *file, GError **error) {

@@ -153,7 +153,7 @@ static void write_pattern(generator *run, uint64_t number) {
     const uint64_t salt = scramble(run->work->seed);
     uint64_t value = 2 * (number & ~KEY_ABSENT) + (number >> 63);
     do {
-        value = scramble_bits(value + salt, g_bit_storage(run->space - 1));
+        value = scramble_bits(value + salt, CLAMP(g_bit_storage(run->space - 1), 1, 64));
     } while (value >= run->space);
     for (const char *mark = run->work->pattern; *mark; mark++) {
         const unsigned values = values_of(*mark);

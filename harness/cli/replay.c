@@ -217,7 +217,7 @@ exit_status command_replay(cli_call *call, GError **error) {
     }
     const fl_registry *registry = cli_registry(text.plugins, error);
     text.specs = registry && text.filters ? cli_filters(registry, text.filters, error) : NULL;
-    if (*error || !cli_check_folder(text.out, error)) {
+    if (!registry || *error || !cli_check_folder(text.out, error)) {
         return EXIT_USAGE;
     }
     g_autoptr(workload) work = read_workload(call->argv[0], &text, error);

@@ -134,7 +134,9 @@ static char *headline(const replay *run) {
             share_of(counts[TALLY_STOPPED], counts[TALLY_REQUESTS]).text,
             COUNTED(counts[TALLY_FALSE_POSITIVES], "false positive"));
     }
-    if (least->peak_bytes < best->peak_bytes) {
+    if (caveat(run, best)) {
+        SAY(text, "But it %s.", caveat(run, best));
+    } else if (least->peak_bytes < best->peak_bytes) {
         SAY(text, "%s takes only %s, but %s.", least->setup.name,
             text_bytes(least->peak_bytes).text, caveat(run, least));
     }

@@ -66,13 +66,13 @@ static json_t *interval_json(const replay_interval *part) {
                                                  [TALLY_ROTATIONS] = "rotations",
                                                  [TALLY_ROTATED] = "rotated_keys",
                                                  [TALLY_AUDITED] = "audited_keys"};
-    json_t *value = json_pack(
+    json_t *fields = json_pack(
         "{sI sI sI so so so sI}", "end", (json_int_t)part->end, "keys", (json_int_t)part->keys,
         "bytes", (json_int_t)part->bytes, "fill", figure_json(part->fill), "expected_fpr",
         figure_json(part->expected_fpr), "fpr", figure_json(interval_fpr(part)), "reached_backend",
         (json_int_t)reached_backend(part));
     for (size_t i = 0; i < TALLY_END; i++) {
-        json_object_set_new(value, names[i], json_integer((json_int_t)part->counts[i]));
+        json_object_set_new(fields, names[i], json_integer((json_int_t)part->counts[i]));
     }
     json_t *latency = json_object();
     for (size_t i = 0; i < TIMED_END; i++) {
@@ -86,17 +86,17 @@ static json_t *interval_json(const replay_interval *part) {
                                           figure_json(times->ns[P100])));
         }
     }
-    json_object_set_new(value, "latency", latency);
-    return value;
+    json_object_set_new(fields, "latency", latency);
+    return fields;
 }
 
 static json_t *outcome_json(const replay *run, const replay_outcome *outcome) {
     const workload_setup *setup = &outcome->setup;
-    json_t *value =
+    json_t *fields =
         json_pack("{so so}", "name", name_json(setup->name), "filter", name_json(setup->filter));
     if (outcome->skipped) {
-        json_object_set_new(value, "skipped", name_json(outcome->skipped));
-        return value;
+        json_object_set_new(fields, "skipped", name_json(outcome->skipped));
+        return fields;
     }
     json_t *intervals = json_array();
     for (size_t i = 0; i < outcome->intervals->len; i++) {
@@ -104,7 +104,7 @@ static json_t *outcome_json(const replay *run, const replay_outcome *outcome) {
     }
     const bool timed_rebuild = run->timing && outcome->total.counts[TALLY_REBUILDS];
     json_object_update_new(
-        value,
+        fields,
         json_pack("{ss sI sf sI sI sI sI so* so* so so}", "parameters",
                   fl_plan_spec(&outcome->plan).text, "capacity", (json_int_t)setup->capacity,
                   "target_fpr", setup->fpr, "peak_bytes", (json_int_t)outcome->peak_bytes,
@@ -115,7 +115,7 @@ static json_t *outcome_json(const replay *run, const replay_outcome *outcome) {
                   "restored_equal",
                   outcome->restored_bytes ? json_boolean(outcome->restored_equal) : NULL, "total",
                   interval_json(&outcome->total), "intervals", intervals));
-    return value;
+    return fields;
 }
 
 static results *machine_record(const replay *run) {

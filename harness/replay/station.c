@@ -231,7 +231,8 @@ bool station_take(station *post, event next) {
     }
     const fetched key = fetch(post, next.key);
     /* The clock's own cost is taken among the calls, so that it meets the same conditions. */
-    if (post->timing && (post->timed_events++ % 16 == 0 || post->timed_events < 64)) {
+    if (post->timing && post->timed_events++ % 32 == 0) {
+        stop_clock(post, TIMED_CLOCK, start_clock(post)); /* twice, so that any run has a median */
         stop_clock(post, TIMED_CLOCK, start_clock(post));
     }
     if (next.op == EVENT_INSERT) {

@@ -25,6 +25,7 @@ _filterlab() {
         --filter | --filters | FILTER*) words=$(_filterlab_listed "$program" variant) ;;
         --dataset | DATASET) words=$(_filterlab_listed "$program" dataset) ;;
         '[LESSON]') words=$("$program" lesson 2>/dev/null | awk 'NR > 1 { print $1 }') ;;
+        '[WORKLOAD]') words=$("$program" replay 2>/dev/null | awk 'NR > 1 { print $1 }') ;;
         esac
         before=${word%"${word##*,}"}
     fi

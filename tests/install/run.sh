@@ -76,6 +76,7 @@ completion_knows_commands_options_and_names() {
     same "$(completions bench --filters blocked,cuc)" blocked,cuckoo
     same "$(completions bench --dataset = ord)" orders
     same "$(completions gen ur)" urls
+    same "$(completions replay over)" overload
     same "$(completions bench --keys '')" ''
 }
 
