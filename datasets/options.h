@@ -5,7 +5,6 @@
 #include "datasets/datasets.h"
 
 #define TOO_LONG_MESSAGE "the line is longer than 16 MiB, the limit for a key"
-#define NOT_INTEGER_MESSAGE "is not a whole number from 0 to 2^64 - 1, as --key-type u64 requires"
 #define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
 #define SPACES_ADVICE "has spaces at its ends, which count as part of a key; --trim drops them"
 

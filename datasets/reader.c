@@ -8,8 +8,6 @@
 #include "datasets/remarks.h"
 #include "datasets/table.h"
 
-#define ROUNDED_ADVICE "looks like an ID that a spreadsheet has rounded; export the column as text"
-
 struct key_reader {
     const key_options *options;
     bool raw;
@@ -107,7 +105,7 @@ static fl_key settle_spaces(key_reader *reader, fl_key key, uint64_t line) {
                   reader->options->from_filter
                       ? "has spaces at its ends, which count as part of a key, since the filter "
                         "was built without --trim"
-                      : "has spaces at its ends, which count as part of a key; --trim drops them");
+                      : SPACES_ADVICE);
     }
     return key;
 }

@@ -151,7 +151,7 @@ static uint64_t pattern_space(const char *pattern) {
  * two until it lands among the pattern's keys. */
 static void write_pattern(generator *run, uint64_t number) {
     const uint64_t salt = scramble(run->work->seed);
-    uint64_t value = 2 * (number & ~KEY_ABSENT) + (number >> 63);
+    uint64_t value = 2 * (number & ~KEY_ABSENT) + (number >= KEY_ABSENT);
     do {
         value = scramble_bits(value + salt, CLAMP(g_bit_storage(run->space - 1), 1, 64));
     } while (value >= run->space);

@@ -10,6 +10,7 @@
 enum { FIELD_OP, FIELD_KEY, FIELD_TIME, FIELDS, LONGEST_TIME = 48 };
 
 #define SECOND UINT64_C(1000000000)
+#define NOT_INTEGER_MESSAGE "is not a whole number from 0 to 2^64 - 1, as --key-type u64 requires"
 #define LINE_FORM "a line is insert, query, remove or insert-if-absent, a key and perhaps a time"
 
 typedef struct trace {

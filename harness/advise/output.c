@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-enum { LINE_WIDTH = 100 };
-
-#define NO_BREAK "\u00A0" /* keeps a figure and its unit on one line */
 #define MAKE_IT "Make it"
 #define CHANGES "What would change the answer"
 
@@ -21,38 +18,24 @@ static char *ways_to_make(const summary *words) {
 
 /* ---- The terminal ---- */
 
-static void print_wrapped(FILE *stream, const char *first, const char *rest, const char *text) {
-    g_autoptr(GRegex) before_unit =
-        g_regex_new("(?<=\\d) (?=([mnu]?s|([KMGT]i)?B)\\b)", 0, 0, NULL);
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *joined =
-        g_regex_replace_literal(before_unit, printable, -1, 0, NO_BREAK, 0, NULL);
-    g_auto(GStrv) lines = text_wrap(joined, LINE_WIDTH - strlen(rest));
-    for (char **line = lines; *line; line++) {
-        g_autoptr(GString) plain = g_string_new(*line);
-        g_string_replace(plain, NO_BREAK, " ", 0);
-        (void)fprintf(stream, "%s%s\n", line == lines ? first : rest, plain->str);
-    }
-}
-
 static void print_list(FILE *stream, const char *heading, const GPtrArray *sentences) {
     for (guint i = 0; i < sentences->len; i++) {
         if (i == 0) {
             (void)fprintf(stream, "\n%s\n", heading);
         }
-        print_wrapped(stream, "- ", "  ", sentences->pdata[i]);
+        text_print_wrapped(stream, "- ", "  ", sentences->pdata[i]);
     }
 }
 
 void advice_print(const advice *result, FILE *stream) {
     g_autoptr(summary) words = summary_new(result);
     g_autoptr(GArray) tables = advice_tables(result);
-    print_wrapped(stream, "", "  ", words->question);
-    print_wrapped(stream, "", "  ", words->workload);
-    print_wrapped(stream, "\n", "  ", words->headline);
-    print_wrapped(stream, "  ", "  ", words->reason);
+    text_print_wrapped(stream, "", "  ", words->question);
+    text_print_wrapped(stream, "", "  ", words->workload);
+    text_print_wrapped(stream, "\n", "  ", words->headline);
+    text_print_wrapped(stream, "  ", "  ", words->reason);
     for (guint i = 0; i < words->choices->len; i++) {
-        print_wrapped(stream, "", "  ", words->choices->pdata[i]);
+        text_print_wrapped(stream, "", "  ", words->choices->pdata[i]);
     }
     print_list(stream, "Notes", words->notes);
     if (words->c_call) {
@@ -60,7 +43,7 @@ void advice_print(const advice *result, FILE *stream) {
         (void)fprintf(stream, "\n" MAKE_IT "\n%s\n", code);
     }
     for (guint i = 0; i < tables->len; i++) {
-        print_wrapped(stream, "\n", "  ", g_array_index(tables, titled_table, i).title);
+        text_print_wrapped(stream, "\n", "  ", g_array_index(tables, titled_table, i).title);
         table_print(g_array_index(tables, titled_table, i).grid, stream);
     }
     print_list(stream, CHANGES, words->changes);

@@ -121,7 +121,6 @@ typedef struct candidate_name {
 } candidate_name;
 
 candidate_name name_of(const advice *result, const candidate *any);
-short_text text_duration(double ns); /* 2.41 ns, 10 µs */
 
 /* ---- recipe.c ---------------------------------------------------------------------------------
  */

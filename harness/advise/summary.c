@@ -10,17 +10,6 @@ void add_sentence(GPtrArray *sentences, const char *format, ...) {
     va_end(arguments);
 }
 
-short_text text_duration(double ns) {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (; ns >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++) {
-        ns /= 1000;
-    }
-    short_text shown;
-    g_snprintf(shown.text, sizeof shown.text, ns < 999.5 ? "%.3g %s" : "%.0f %s", ns, units[unit]);
-    return shown;
-}
-
 candidate_name name_of(const advice *result, const candidate *any) {
     const bool plain = any->target == result->request.fpr || is_exact(any->owner);
     candidate_name name;

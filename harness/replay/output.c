@@ -6,13 +6,6 @@
 
 /* ---- The terminal ---------------------------------------------------------------------------- */
 
-static void print_paragraph(FILE *stream, const char *first, const char *rest, const char *text) {
-    g_auto(GStrv) lines = text_wrap(text, 100 - strlen(rest));
-    for (char **line = lines; *line; line++) {
-        (void)fprintf(stream, "%s%s\n", line == lines ? first : rest, *line);
-    }
-}
-
 void replay_print(const replay *run, FILE *stream) {
     const workload *work = run->work;
     g_autofree char *title =
@@ -20,19 +13,19 @@ void replay_print(const replay *run, FILE *stream) {
     g_autofree char *description = replay_description(run);
     g_autoptr(table) requests = replay_request_table(run);
     g_auto(GStrv) conclusions = replay_conclusions(run);
-    print_paragraph(stream, "", "  ", title);
-    print_paragraph(stream, "", "  ", description);
+    text_print_wrapped(stream, "", "  ", title);
+    text_print_wrapped(stream, "", "  ", description);
     (void)fputc('\n', stream);
     table_print(requests, stream);
     if (run->timing) {
         g_autoptr(table) latency = replay_latency_table(run);
         (void)fputc('\n', stream);
         table_print(latency, stream);
-        print_paragraph(stream, "", "", LATENCY_NOTE);
+        text_print_wrapped(stream, "", "", LATENCY_NOTE);
     }
-    print_paragraph(stream, "\n", "", conclusions[0]);
+    text_print_wrapped(stream, "\n", "", conclusions[0]);
     for (char **paragraph = conclusions + 1; *paragraph; paragraph++) {
-        print_paragraph(stream, "- ", "  ", *paragraph);
+        text_print_wrapped(stream, "- ", "  ", *paragraph);
     }
 }
 

@@ -2,7 +2,6 @@
 #ifndef HARNESS_REPLAY_PARTS_H
 #define HARNESS_REPLAY_PARTS_H
 
-#include "harness/advise/parts.h"
 #include "harness/replay/replay.h"
 #include "harness/report/chart.h"
 #include "harness/report/table.h"

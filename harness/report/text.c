@@ -88,6 +88,24 @@ char **text_wrap(const char *text, size_t width) {
     return (char **)g_ptr_array_free(lines, FALSE);
 }
 
+enum { LINE_WIDTH = 100 };
+
+#define NO_BREAK "\u00A0" /* keeps a figure and its unit on one line */
+
+void text_print_wrapped(FILE *stream, const char *first, const char *rest, const char *text) {
+    g_autoptr(GRegex) before_unit =
+        g_regex_new("(?<=\\d) (?=([mnu]?s|([KMGT]i)?B)\\b)", 0, 0, NULL);
+    g_autofree char *printable = text_printable(text);
+    g_autofree char *joined =
+        g_regex_replace_literal(before_unit, printable, -1, 0, NO_BREAK, 0, NULL);
+    g_auto(GStrv) lines = text_wrap(joined, LINE_WIDTH - strlen(rest));
+    for (char **line = lines; *line; line++) {
+        g_autoptr(GString) plain = g_string_new(*line);
+        g_string_replace(plain, NO_BREAK, " ", 0);
+        (void)fprintf(stream, "%s%s\n", line == lines ? first : rest, plain->str);
+    }
+}
+
 void text_append_html(GString *html, const char *text) {
     g_autofree char *shown = text_printable(text);
     g_autofree char *escaped = g_markup_escape_text(shown, -1);
@@ -167,6 +185,17 @@ static short_text as_rate(short_text (*format)(double), double rate) {
     short_text result = format(rate * 100);
     g_strlcat(result.text, "%", sizeof result.text);
     return result;
+}
+
+short_text text_duration(double ns) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; ns >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++) {
+        ns /= 1000;
+    }
+    short_text shown;
+    g_snprintf(shown.text, sizeof shown.text, ns < 999.5 ? "%.3g %s" : "%.0f %s", ns, units[unit]);
+    return shown;
 }
 
 short_text text_rate(double rate) {

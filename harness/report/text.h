@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Valid UTF-8 on one line: control characters and stray bytes become escapes such as \n or \xff. */
 char *text_printable(const char *text);
@@ -16,6 +17,9 @@ char *text_shorten(const char *text, size_t width);
 
 /* Printable lines of at most `width` columns (2 or more), broken at spaces where there are any. */
 char **text_wrap(const char *text, size_t width);
+
+/* A paragraph for a terminal. Its first line starts with `first`, and the others with `rest`. */
+void text_print_wrapped(FILE *stream, const char *first, const char *rest, const char *text);
 
 /* Appends the text, printable and escaped for HTML. */
 void text_append_html(GString *html, const char *text);
@@ -32,6 +36,7 @@ short_text text_count(uint64_t count); /* 10M, 100k, 109,750: always exact */
 short_text text_bytes(uint64_t bytes); /* 512 B, 1.26 MiB */
 short_text text_real(double value);    /* three significant digits: 0.912, 10.5, 1234 */
 short_text text_plain(double value);   /* no trailing zeros: 0.5, 20 */
+short_text text_duration(double ns);   /* 2.41 ns, 10 us */
 short_text text_rate(double rate);     /* 1.00%, 0.0987%, 1.25e-06 */
 short_text text_target(double rate);   /* as typed: 1%, 0.390625%, 1e-06 */
 short_text text_change(double ratio);  /* +5.2%, -0.03%, 0% */
