@@ -131,7 +131,7 @@ static void compare_space(sheet *out, const lesson_setup *setup) {
         const double fpr = setup->fpr * pow(10, power);
         if (power == 0) {
             price = add_target(out, figure, setup, fpr);
-        } else if (fpr < 0.5 && fpr > 2e-8) { /* blocked refuses much lower targets */
+        } else if (fpr < 0.5) {
             add_target(out, figure, setup, fpr);
         }
     }

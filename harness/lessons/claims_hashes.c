@@ -151,7 +151,8 @@ static void is_uneven(hearing *court, const char *name, const char *claim) {
     g_autofree uint32_t *hashes = hash_all(court, hash, keys);
     sheet_say(out,
               "The strings 1 to 99999 go into buckets by some bits of the hash. The figures are "
-              "the variance of the buckets, where a random hash gives 1.");
+              "the variance of the buckets, where a random hash gives 1.%s",
+              hash_seed(court) ? " With this seed, 8 bytes go ahead of each string." : "");
     sheet_table(out, "buckets|by low bits|by high bits|limit of chance");
     double best = INFINITY;
     double worst = 0;

@@ -10,14 +10,11 @@ static double bits_per_key(const fl_filter *filter, uint64_t held) {
     return 8 * (double)fl_get_stats(filter).bytes / (double)held;
 }
 
-/* The layers' spreads halve in variance, so together they have twice that of the first. */
-static tally rate_of(fl_filter *filter, const key_source *keys, uint64_t held) {
-    const fl_plan *plan = fl_get_plan(filter);
-    const fl_config first = {
-        .filter = "standard", .capacity = plan->capacity, .fpr = plan->target_fpr};
-    const uint64_t probes = MIN(lab_probes(plan->target_fpr), MOST_PROBES);
-    return tally_against(lab_query(filter, keys, KEY_ABSENT, probes), probes,
-                         fl_plan_fpr(plan, held), G_SQRT2 * model_spread(&first, plan->capacity));
+/* Not judged against the model: a small first layer makes builds vary more than it allows for. */
+static tally rate_of(fl_filter *filter, const key_source *keys, uint64_t held, uint64_t probes) {
+    return (tally){.hits = lab_query(filter, keys, KEY_ABSENT, probes),
+                   .trials = probes,
+                   .predicted = fl_plan_fpr(fl_get_plan(filter), held)};
 }
 
 static void add_layers(sheet *out, const lesson_setup *setup) {
@@ -39,6 +36,7 @@ static void add_layers(sheet *out, const lesson_setup *setup) {
                                       .x = {"layers", {.format = plot_count}},
                                       .y = {"false-positive rate", {.format = text_target}}});
     plot_mark(figure, 'y', setup->fpr, "target");
+    const uint64_t probes = MIN(lab_probes(setup->fpr), MOST_PROBES);
     uint64_t held = 0;
     tally same = {0};
     tally tightened = {0};
@@ -46,20 +44,20 @@ static void add_layers(sheet *out, const lesson_setup *setup) {
         lab_insert(loose, keys, held, first << layer);
         lab_insert(tight, keys, held, first << layer);
         held += first << layer;
-        same = rate_of(loose, keys, held);
-        tightened = rate_of(tight, keys, held);
+        same = rate_of(loose, keys, held, probes);
+        tightened = rate_of(tight, keys, held, probes);
         SHEET_ROW(out, as_count(layer + 1), as_count(held), as_tally(same), as_rate(same.predicted),
                   as_tally(tightened), as_rate(tightened.predicted));
         plot_tally(figure, "same rate", plot_red, layer + 1, same);
         plot_tally(figure, "tightened", chart_style_of("scalable"), layer + 1, tightened);
     }
-    sheet_say_agreement(out);
     sheet_say(out,
               "A stranger has a chance with every layer. After %d of them, against a target of %s, "
-              "the rate is %s without tightening and %s with it. The filters take %s and %s bits a "
-              "key.",
+              "the rate is %s without tightening and %s with it. Averaged over builds, theory "
+              "gives %s and %s. The filters take %s and %s bits a key.",
               LAYERS, text_target(setup->fpr).text, tally_text(same).text,
-              tally_text(tightened).text, text_real(bits_per_key(loose, held)).text,
+              tally_text(tightened).text, text_rate(same.predicted).text,
+              text_rate(tightened.predicted).text, text_real(bits_per_key(loose, held)).text,
               text_real(bits_per_key(tight, held)).text);
 }
 

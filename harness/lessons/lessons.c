@@ -16,7 +16,7 @@ static const lesson lessons[] = {
     {"hashes", "Which hashes hold the predicted rate, and at what cost?", teach_hashes, 100 * K,
      100, 10 * M, 0.01, 1e-7},
     {"cache", "When is a blocked filter faster, and what does it pay in space?", teach_cache,
-     40 * M, 100, 1000 * M, 0.01, 1e-7},
+     40 * M, 100, 1000 * M, 0.01, 1e-5},
     {"deletion", "Why can bits not be cleared, and how does removal go wrong?", teach_deletion,
      200 * K, 100, 10 * M, 0.01, 1e-7},
     {"growth", "Why must a scalable filter tighten its layers, and how do slices expire?",
