@@ -8,7 +8,7 @@
 enum { VECTORS = FL_PARQUET_BLOCK_BYTES / FL_VECTOR_BYTES };
 
 FL_INLINE fl_spot spot_of_bytes(const void *state, const uint8_t *key, size_t size) {
-    const uint64_t hash = XXH64(key, size, 0);
+    const uint64_t hash = XXH64(key ? key : (const uint8_t *)"", size, 0);
     const uint64_t block = (hash >> 32) * ((const fl_table *)state)->range >> 32;
     return (fl_spot){.hash = hash, .first = block * FL_PARQUET_BLOCK_BYTES};
 }

@@ -137,7 +137,7 @@ static fl_status append_link(fl_redis *redis, const fl_redis_header *header, fl_
                        .header = fl_allocate(context, fl_redis_header_size(count + 1)),
                        .arrays = fl_allocate(context, (count + 1) * sizeof(fl_bit_array)),
                        .room = count + 1};
-    void *bits = longer.header && longer.arrays && link.bytes <= SIZE_MAX / 2
+    void *bits = longer.header && longer.arrays && link.bytes > 0 && link.bytes <= SIZE_MAX / 2
                      ? fl_allocate(context, (size_t)link.bytes)
                      : NULL;
     if (!bits) {

@@ -78,10 +78,10 @@ static GBytes *read_input(const char *path, GError **error) {
 
 static fl_filter *import_file(const char *path, const fl_config *config, const fl_exchange *options,
                               GError **error) {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GBytes) data = read_input(path, &failure);
+    g_autoptr(GBytes) data = read_input(path, error);
     if (!data) {
-        filter_file_fail(error, path, "%s", failure->message);
+        g_autofree char *name = text_printable(path);
+        g_prefix_error(error, "%s: ", name);
         return NULL;
     }
     fl_filter *filter = NULL;

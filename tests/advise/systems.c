@@ -30,6 +30,7 @@ Test(systems, removal_where_there_is_none_is_a_periodic_rebuild) {
 
 Test(systems, the_printed_commands_make_and_export_the_filter) {
     g_autoptr(outcome) keys = filterlab("--version; seq -1000 1000 >ids");
+    assert_outcome(keys, 0, NULL);
     json_auto_t *answer = ask(0, "--keys ids --key-type int32 --filters guava");
     const size_t name = strlen("filterlab ");
     g_autoptr(outcome) build = filterlab("%s", advised_text(answer, "build") + name);

@@ -3,8 +3,12 @@
 set -eu
 program=$(realpath "$1")
 folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+trap remove_folder EXIT
 cd "$folder"
+
+remove_folder() {
+    rm -rf "$folder"
+}
 
 filterlab() {
     "$program" "$@"

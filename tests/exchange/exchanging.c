@@ -51,7 +51,8 @@ GByteArray *from_hex(const char *digits) {
     GByteArray *bytes = g_byte_array_new();
     for (; *digits; digits += *digits == ' ' ? 1 : 2) {
         if (*digits != ' ') {
-            const int value = 16 * g_ascii_xdigit_value(digits[0]) + g_ascii_xdigit_value(digits[1]);
+            const int value =
+                16 * g_ascii_xdigit_value(digits[0]) + g_ascii_xdigit_value(digits[1]);
             g_byte_array_append(bytes, &(uint8_t){(uint8_t)value}, 1);
         }
     }

@@ -20,7 +20,8 @@ typedef struct fuzz_heap {
 
 fl_allocator fuzz_allocator(fuzz_heap *heap);
 
-/* Fills both arrays. The last key is the empty string, or a hash that lands in a table's last cell. */
+/* Fills both arrays. The last key is the empty string, or a hash that lands in a table's last cell.
+ */
 fl_batch fuzz_keys_of(fl_key_kind kind, uint64_t *numbers, fl_key *strings, size_t count);
 
 #endif

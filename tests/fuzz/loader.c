@@ -25,21 +25,26 @@ void seal_file(void *file, size_t size) {
     memcpy((uint8_t *)file + size - FL_FILE_WORD, &last, sizeof last);
 }
 
-static void uncover_sections(const fl_filter *filter) {
+static void list_sections(const fl_filter *filter, GArray *sections) {
     const fl_variant *variant = filter->plan.variant;
     fl_section section;
     for (size_t i = 0; variant->section && variant->section(filter->state, i, &section); i++) {
-        ASAN_UNPOISON_MEMORY_REGION(section.data, section.size);
+        g_array_append_val(sections, section);
     }
     for (size_t i = 0; variant->inner && variant->inner(filter->state, i); i++) {
-        uncover_sections(variant->inner(filter->state, i));
+        list_sections(variant->inner(filter->state, i), sections);
     }
 }
 
 /* Tables lie inside the file, where ASan would not otherwise see a step past their ends. */
 static void fence_sections(const fl_filter *filter) {
+    g_autoptr(GArray) sections = g_array_new(FALSE, FALSE, sizeof(fl_section));
+    list_sections(filter, sections);
     ASAN_POISON_MEMORY_REGION(filter->context.file.data, filter->context.file.size);
-    uncover_sections(filter);
+    for (guint i = 0; i < sections->len; i++) {
+        ASAN_UNPOISON_MEMORY_REGION(g_array_index(sections, fl_section, i).data,
+                                    g_array_index(sections, fl_section, i).size);
+    }
 }
 
 static void inspect(const fl_filter *filter, fl_batch keys, uint8_t found[KEYS]) {

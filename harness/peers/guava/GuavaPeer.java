@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * <pre>
  * GuavaPeer TYPE build KEYS FILTER CAPACITY RATE   writes a filter
  * GuavaPeer TYPE query KEYS FILTER OUT             writes the keys that may be present
- * GuavaPeer TYPE time KEYS                         prints the seconds of each of four rounds of puts
+ * GuavaPeer TYPE time KEYS                         prints the seconds of four rounds of puts
  * </pre>
  */
 final class GuavaPeer<T> {
