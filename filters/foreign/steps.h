@@ -28,14 +28,18 @@ static __attribute__((noinline)) void hash_group(const void *state, const fl_bat
     }
 }
 
-/* Defines the forms of the step `name`; the rest initialises its fl_stages. */
-#define FL_DEFINE_FOREIGN(name, ...)                                                               \
+/* Defines name_bytes and name_u64 from the step `name`. */
+#define FL_DEFINE_FOREIGN_SINGLES(name)                                                            \
     static fl_status name##_bytes(void *state, const void *key, size_t size) {                     \
         return name(state, spot_of_bytes(state, key, size));                                       \
     }                                                                                              \
     static fl_status name##_u64(void *state, uint64_t key) {                                       \
         return name(state, spot_of_integer(state, key));                                           \
-    }                                                                                              \
+    }
+
+/* And name_batch too; the rest initialises its fl_stages. */
+#define FL_DEFINE_FOREIGN(name, ...)                                                               \
+    FL_DEFINE_FOREIGN_SINGLES(name)                                                                \
     static fl_status name##_batch(void *state, const fl_batch *keys, uint8_t *results) {           \
         return fl_run_batch(state, keys, results,                                                  \
                             (fl_stages){.hash = hash_group, .step = name, __VA_ARGS__});           \

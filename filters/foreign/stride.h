@@ -31,8 +31,8 @@ FL_INLINE uint64_t fl_stride_next(const fl_bit_array *array, fl_stride *stride) 
     return fl_min(rest, rest - array->bits);
 }
 
-FL_INLINE void fl_stride_prefetch(fl_bit_array array, fl_stride stride, unsigned most) {
-    for (uint64_t left = fl_min(array.probes, most); left > 0; left--) {
+FL_INLINE void fl_stride_prefetch(fl_bit_array array, fl_stride stride) {
+    for (unsigned left = array.probes; left > 0; left--) {
         fl_prefetch(array.data + fl_stride_next(&array, &stride) / 8);
     }
 }

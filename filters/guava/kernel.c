@@ -16,7 +16,7 @@ FL_INLINE fl_spot spot_of_integer(const void *state, uint64_t key) {
                : spot_of_bytes(state, bytes, sizeof(int64_t));
 }
 
-#include "foreign/steps.h"
+#include "foreign/rounds.h"
 
 static inline uint64_t drop_sign(uint64_t sum) {
     return sum & INT64_MAX;
@@ -37,7 +37,7 @@ FL_INLINE fl_stride mitz32(fl_spot spot) {
 
 #define DEFINE_STRATEGY(name)                                                                      \
     FL_INLINE void name##_prefetch(const void *state, fl_spot spot) {                              \
-        fl_stride_prefetch(((const fl_guava *)state)->array, name(spot), UINT8_MAX);               \
+        fl_stride_prefetch(((const fl_guava *)state)->array, name(spot));                          \
     }                                                                                              \
     FL_INLINE fl_status name##_query(void *state, fl_spot spot) {                                  \
         return (fl_status)fl_stride_test(&((const fl_guava *)state)->array, name(spot));           \
@@ -49,7 +49,10 @@ FL_INLINE fl_stride mitz32(fl_spot spot) {
         (void)name##_add(state, spot);                                                             \
         return FL_OK;                                                                              \
     }                                                                                              \
-    FL_DEFINE_FOREIGN(name##_query, .prefetch = name##_prefetch, .is_query = true)                 \
+    FL_DEFINE_FOREIGN_SINGLES(name##_query)                                                        \
+    static fl_status name##_query_batch(void *state, const fl_batch *keys, uint8_t *found) {       \
+        return fl_query_in_rounds(state, &((const fl_guava *)state)->array, 1, name, keys, found); \
+    }                                                                                              \
     FL_DEFINE_FOREIGN(name##_add, .prefetch = name##_prefetch)                                     \
     FL_DEFINE_FOREIGN(name##_insert, .prefetch = name##_prefetch)                                  \
     static const fl_ops name##_ops = {.insert = FL_FOREIGN_CALL(name##_insert),                    \

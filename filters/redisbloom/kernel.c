@@ -26,7 +26,7 @@ static fl_spot spot_of_integer(const void *state, uint64_t key) {
     return spot_of_bytes(state, text + start, sizeof text - start);
 }
 
-#include "foreign/steps.h"
+#include "foreign/rounds.h"
 
 static inline uint64_t whole(uint64_t sum) {
     return sum;
@@ -36,34 +36,28 @@ FL_INLINE fl_stride stride_of(fl_spot spot) {
     return (fl_stride){.start = spot.hash, .step = spot.second, .fold = whole};
 }
 
-/* Most keys are absent from a link that is not the last, and only its first probes are read. */
-FL_INLINE void prefetch(const void *state, fl_spot spot) {
-    const fl_redis *redis = state;
-    const size_t last = redis->header->link_count - 1;
-    for (size_t i = 0; i < last; i++) {
-        fl_stride_prefetch(redis->arrays[i], stride_of(spot), FL_STRIDE_SCREEN);
+/* Do any of links first..end-1 have the key? The later ones are larger, and so likelier to. */
+FL_INLINE bool is_in_links(const fl_redis *redis, size_t first, size_t end, fl_spot spot) {
+    while (end > first && !fl_stride_test(&redis->arrays[end - 1], stride_of(spot))) {
+        end--;
     }
-    fl_stride_prefetch(redis->arrays[last], stride_of(spot), FL_MAX_POSITIONS);
-}
-
-/* Do any of the first `links` have the key? The later ones are larger, and so likelier to. */
-FL_INLINE bool is_in_links(const fl_redis *redis, size_t links, fl_spot spot) {
-    while (links > 0 && !fl_stride_test(&redis->arrays[links - 1], stride_of(spot))) {
-        links--;
-    }
-    return links > 0;
+    return end > first;
 }
 
 static fl_status query(void *state, fl_spot spot) {
     const fl_redis *redis = state;
-    return (fl_status)is_in_links(redis, redis->header->link_count, spot);
+    return (fl_status)is_in_links(redis, 0, redis->header->link_count, spot);
 }
 
-static fl_status insert_if_absent(void *state, fl_spot spot) {
-    fl_redis *redis = state;
-    size_t open = redis->header->link_count - 1;
-    open += redis->header->links[open].items == redis->header->links[open].capacity;
-    if (is_in_links(redis, open, spot)) {
+FL_INLINE size_t full_links(const fl_redis_header *header) {
+    const size_t last = header->link_count - 1;
+    return last + (header->links[last].items == header->links[last].capacity);
+}
+
+/* The first `lacking` links are known not to have the key. */
+FL_INLINE fl_status add(fl_redis *redis, size_t lacking, fl_spot spot) {
+    const size_t open = full_links(redis->header);
+    if (is_in_links(redis, lacking, open, spot)) {
         return FL_PRESENT;
     }
     const fl_status status = open < redis->header->link_count ? FL_OK : fl_redis_grow(redis);
@@ -76,14 +70,86 @@ static fl_status insert_if_absent(void *state, fl_spot spot) {
     return is_new ? FL_OK : FL_PRESENT;
 }
 
+static fl_status insert_if_absent(void *state, fl_spot spot) {
+    return add(state, 0, spot);
+}
+
 FL_INLINE fl_status insert(void *state, fl_spot spot) {
     const fl_status status = insert_if_absent(state, spot);
     return status == FL_PRESENT ? FL_OK : status;
 }
 
-FL_DEFINE_FOREIGN(query, .prefetch = prefetch, .is_query = true)
-FL_DEFINE_FOREIGN(insert_if_absent, .prefetch = prefetch)
-FL_DEFINE_FOREIGN(insert, .prefetch = prefetch)
+FL_DEFINE_FOREIGN_SINGLES(query)
+FL_DEFINE_FOREIGN_SINGLES(insert_if_absent)
+FL_DEFINE_FOREIGN_SINGLES(insert)
+
+/* ---- Batches ---- */
+
+static fl_status query_batch(void *state, const fl_batch *keys, uint8_t *found) {
+    const fl_redis *redis = state;
+    return fl_query_in_rounds(state, redis->arrays, redis->header->link_count, stride_of, keys,
+                              found);
+}
+
+/* Full links never change, so a chunk of keys is put to them in rounds. It then takes the pipeline
+ * in order, as growing requires, and a spot's `first` says whether a full link has the key. */
+typedef struct screened {
+    fl_table table;
+    fl_redis *redis;
+    size_t full;
+    fl_status if_present;
+    uint8_t found[FL_CHUNK];
+    fl_chunk chunk;
+} screened;
+
+FL_INLINE void recall_group(const void *state, const fl_batch *keys, size_t first, size_t count,
+                            fl_group *group) {
+    const screened *job = state;
+    (void)keys;
+    *group = job->chunk.groups[first / FL_GROUP];
+    for (size_t i = 0; i < count; i++) {
+        group->first[i] = job->found[first + i];
+    }
+}
+
+FL_INLINE void prefetch_last_link(const void *state, fl_spot spot) {
+    const fl_redis *redis = ((const screened *)state)->redis;
+    fl_stride_prefetch(redis->arrays[redis->header->link_count - 1], stride_of(spot));
+}
+
+FL_INLINE fl_status add_screened(void *state, fl_spot spot) {
+    const screened *job = state;
+    const fl_status status = spot.first ? FL_PRESENT : add(job->redis, job->full, spot);
+    return status == FL_PRESENT ? job->if_present : status;
+}
+
+static fl_status add_batch(fl_redis *redis, const fl_batch *keys, uint8_t *results,
+                           fl_status if_present) {
+    screened job;
+    fl_status failure = FL_OK;
+    job.redis = redis;
+    job.if_present = if_present;
+    for (size_t at = 0; at < keys->count; at += FL_CHUNK) {
+        job.table = redis->table;
+        job.full = full_links(redis->header);
+        fl_hash_chunk(redis, keys, at, &job.chunk);
+        fl_query_chunk(redis->arrays, job.full, &job.chunk, stride_of, job.found);
+        const fl_status status = fl_run_batch(
+            &job, &(fl_batch){.count = job.chunk.count}, results ? results + at : NULL,
+            (fl_stages){
+                .hash = recall_group, .prefetch = prefetch_last_link, .step = add_screened});
+        failure = status == FL_OK ? failure : status;
+    }
+    return failure;
+}
+
+static fl_status insert_batch(void *state, const fl_batch *keys, uint8_t *inserted) {
+    return add_batch(state, keys, inserted, FL_OK);
+}
+
+static fl_status insert_if_absent_batch(void *state, const fl_batch *keys, uint8_t *inserted) {
+    return add_batch(state, keys, inserted, FL_PRESENT);
+}
 
 void FL_KERNEL(fl_redisbloom_bind)(const void *state, fl_ops *ops) {
     (void)state;

@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,7 +19,6 @@ import java.util.stream.Stream;
  * <pre>
  * GuavaPeer TYPE build KEYS FILTER CAPACITY RATE   writes a filter
  * GuavaPeer TYPE query KEYS FILTER OUT             writes the keys that may be present
- * GuavaPeer TYPE time KEYS                         prints the seconds of four rounds of puts
  * </pre>
  */
 final class GuavaPeer<T> {
@@ -50,15 +48,6 @@ final class GuavaPeer<T> {
     }
   }
 
-  private void time(List<T> keys) {
-    for (int round = 0; round < 4; round++) {
-      BloomFilter<T> filter = BloomFilter.create(funnel, keys.size(), 0.01);
-      long start = System.nanoTime();
-      keys.forEach(filter::put);
-      System.out.println((System.nanoTime() - start) / 1e9);
-    }
-  }
-
   private void run(String[] args) throws IOException {
     try (Stream<String> keys = Files.lines(Path.of(args[2]))) {
       switch (args[1]) {
@@ -67,9 +56,6 @@ final class GuavaPeer<T> {
           break;
         case "query":
           query(keys, Path.of(args[3]), Path.of(args[4]));
-          break;
-        case "time":
-          time(keys.map(parse).collect(Collectors.toList()));
           break;
         default:
           throw new IllegalArgumentException(args[1]);

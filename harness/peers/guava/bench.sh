@@ -17,9 +17,6 @@ hyperfine --style basic --runs 5 --export-csv times.csv \
     -n 'build without -n' "$build"
 cmp ours.bin theirs.bin # a time counts only for the right answer
 
-# The first round warms the JVM up.
-puts=$(java GuavaPeer string time keys | sed 1d | sort -n | sed -n 2p)
-echo "Guava's puts alone,,,$puts" >>times.csv
 awk -F, 'NR == 1 { printf "\n%-20s %8s %14s\n", "", "seconds", "Guava / this" }
     NR == 2 { guava = $4 }
     NR > 1 { printf "%-20s %8.3f %14.1f\n", $1, $4, guava / $4 }' times.csv
