@@ -65,14 +65,10 @@ static fl_status size(fl_plan *plan, fl_error *error) {
     const uint64_t block = asked.params[FL_BLOCKED_BLOCK].integer;
     const uint64_t probes = asked.params[FL_BLOCKED_PROBES].integer;
     if (!asked.params[FL_BLOCKED_BITS].integer) {
-        const fl_status status = fl_require_target(plan, "bits", error);
+        const fl_status status =
+            fl_require_loose_target(plan, "bits", "cache line", LEAST_TARGET, error);
         if (status != FL_OK) {
             return status;
-        }
-        if (plan->target_fpr < LEAST_TARGET) {
-            return fl_fail(error, FL_ERR_TARGET,
-                           "one cache line a key cannot hold a rate under %g in reasonable space",
-                           LEAST_TARGET);
         }
     }
     double least_cost = INFINITY;

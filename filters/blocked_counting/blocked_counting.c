@@ -61,13 +61,7 @@ static fl_status check_request(const fl_plan *plan, fl_error *error) {
     if (plan->params[FL_BLOCKED_COUNTING_BLOCKS].integer) {
         return FL_OK;
     }
-    const fl_status status = fl_require_target(plan, "blocks", error);
-    if (status == FL_OK && plan->target_fpr < LEAST_TARGET) {
-        return fl_fail(error, FL_ERR_TARGET,
-                       "one block a key cannot hold a rate under %g in reasonable space",
-                       LEAST_TARGET);
-    }
-    return status;
+    return fl_require_loose_target(plan, "blocks", "block", LEAST_TARGET, error);
 }
 
 static fl_status size(fl_plan *plan, fl_error *error) {

@@ -76,6 +76,17 @@ static bool meets_target(fl_plan *plan, size_t index, uint64_t value) {
     return fl_plan_fpr(plan, plan->capacity) <= plan->target_fpr;
 }
 
+fl_status fl_require_loose_target(const fl_plan *plan, const char *size_param, const char *place,
+                                  double least, fl_error *error) {
+    const fl_status status = fl_require_target(plan, size_param, error);
+    if (status == FL_OK && plan->target_fpr < least) {
+        return fl_fail(error, FL_ERR_TARGET,
+                       "one %s a key cannot hold a rate under %g in reasonable space", place,
+                       least);
+    }
+    return status;
+}
+
 bool fl_size_to_target(fl_plan *plan, size_t index, uint64_t step, double least, uint64_t most) {
     if (!(least <= (double)most)) {
         return false;

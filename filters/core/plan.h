@@ -25,6 +25,11 @@ static inline double fl_hash_floor(uint64_t keys) {
  * whose target lies under the floor of a 64-bit hash. */
 fl_status fl_require_target(const fl_plan *plan, const char *size_param, fl_error *error);
 
+/* The same for a variant that keeps a key within one `place`, and so needs absurd space for targets
+ * under `least`. */
+fl_status fl_require_loose_target(const fl_plan *plan, const char *size_param, const char *place,
+                                  double least, fl_error *error);
+
 /* Sets integer parameter `index` to the least multiple of `step`, from `least` to `most`, at which
  * the model meets the target at capacity. False if none does. A close `least` makes it quick. */
 bool fl_size_to_target(fl_plan *plan, size_t index, uint64_t step, double least, uint64_t most);
