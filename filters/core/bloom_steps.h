@@ -58,19 +58,31 @@ FL_INLINE uint64_t next_pair(const fl_bloom *bloom, uint64_t *walk) {
     return CELL_BITS == 1 ? first & second : first * second;
 }
 
+/* Not zero if all are marked. Ten counters multiply without overflow. */
+FL_INLINE uint64_t next_pairs(const fl_bloom *bloom, uint64_t *walk, unsigned pairs) {
+    uint64_t marked = 1;
+    for (; pairs > 0; pairs--) {
+        marked *= next_pair(bloom, walk);
+    }
+    return marked;
+}
+
 /* In a cached table, stopping at the first empty cell mispredicts about once a key, which costs
- * more than the remaining probes. Ten counters multiply without overflow. */
+ * more than ten probes do. With more, it stops after the first six, which few absent keys pass. */
 FL_INLINE fl_status query(void *state, fl_spot spot) {
     const fl_bloom *bloom = state;
     uint64_t marked = bloom->probes % 2 ? next_value(bloom, &spot.hash) : 1;
+    unsigned pairs = bloom->probes / 2;
     if (bloom->probes > 10 || fl_table_is_vast(&bloom->table)) {
-        for (unsigned pairs = bloom->probes / 2; pairs > 0 && marked; pairs--) {
+        if (!fl_table_is_vast(&bloom->table)) {
+            marked *= next_pairs(bloom, &spot.hash, 3);
+            pairs -= 3;
+        }
+        for (; pairs > 0 && marked; pairs--) {
             marked = next_pair(bloom, &spot.hash);
         }
     } else {
-        for (unsigned pairs = bloom->probes / 2; pairs > 0; pairs--) {
-            marked *= next_pair(bloom, &spot.hash);
-        }
+        marked *= next_pairs(bloom, &spot.hash, pairs);
     }
     return marked ? FL_PRESENT : FL_ABSENT;
 }

@@ -50,7 +50,7 @@ FL_INLINE uint64_t fl_ribbon_threshold(uint64_t code) {
 }
 
 FL_INLINE uint64_t fl_ribbon_code(const uint8_t *codes, uint64_t bucket) {
-    return codes[bucket / 4] >> (bucket % 4 * 2) & 3U;
+    return (unsigned)codes[bucket / 4] >> (bucket % 4 * 2) & 3U;
 }
 
 FL_INLINE uint64_t fl_ribbon_code_bytes(uint64_t blocks) {
