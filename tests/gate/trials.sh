@@ -13,7 +13,7 @@ mkdir -p "$runs"
 loads=()
 start_load() {
     for _ in $(seq 2 "$(nproc)"); do
-        timeout 600 bash -c 'while "$@"; do :; done' load \
+        timeout 600 bash -c 'trap exit TERM; while "$@"; do :; done' load \
             "$program" bench --filters standard,cuckoo --dataset u64 -n 20M --json &>/dev/null &
         loads+=($!)
     done
