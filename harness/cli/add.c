@@ -21,7 +21,6 @@ static void change_clear(change *job) {
     fl_destroy(job->filter);
     filter_lock_free(job->lock);
     intake_clear(&job->keys);
-    g_strfreev(job->plugins);
     key_options_clear(&job->options);
 }
 

@@ -18,17 +18,6 @@ typedef struct typed {
 } typed;
 
 static void typed_clear(typed *text) {
-    char *texts[] = {text->dataset, text->count,   text->capacity,  text->need,
-                     text->rate,    text->memory,  text->miss_cost, text->present_share,
-                     text->mix,     text->calls,   text->batch,     text->threads,
-                     text->sample,  text->filters, text->seed,      text->isa,
-                     text->out};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(texts[i]);
-    }
-    g_strfreev(text->keys);
-    g_strfreev(text->absent);
-    g_strfreev(text->plugins);
     g_strfreev(text->specs);
     key_options_clear(&text->reading);
     key_source_free(text->source);

@@ -14,15 +14,6 @@ typedef struct typed {
 } typed;
 
 static void typed_clear(typed *text) {
-    char *texts[] = {text->filters, text->datasets, text->counts,  text->large,   text->rates,
-                     text->probes,  text->seed,     text->isa,     text->grow,    text->ops,
-                     text->calls,   text->batch,    text->samples, text->threads, text->hashes};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(texts[i]);
-    }
-    g_strfreev(text->keys);
-    g_strfreev(text->absent);
-    g_strfreev(text->plugins);
     key_options_clear(&text->reading);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(typed, typed_clear)
@@ -183,5 +174,4 @@ void bench_request_clear(bench_request *request) {
     g_clear_pointer(&request->sources, g_ptr_array_unref);
     g_clear_pointer(&request->sets, g_array_unref);
     g_clear_pointer(&request->rates, g_array_unref);
-    g_free(request->out);
 }

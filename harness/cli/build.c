@@ -106,11 +106,11 @@ static void note_missed_target(const fl_plan *plan) {
 
 exit_status command_build(cli_call *call, GError **error) {
     g_auto(key_options) options = {.note = cli_say_note};
-    g_autofree char *spec = NULL;
-    g_autofree char *rate = NULL;
-    g_autofree char *count = NULL;
-    g_autofree char *path = NULL;
-    g_auto(GStrv) plugins = NULL;
+    char *spec = NULL;
+    char *rate = NULL;
+    char *count = NULL;
+    char *path = NULL;
+    GStrv plugins = NULL;
     gboolean overfill = FALSE, empty = FALSE, json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("filter", 0, &spec, "F", "The variant, with any parameters (" DEFAULT_FILTER ")"),

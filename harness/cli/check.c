@@ -98,9 +98,9 @@ static bool check_filter(const check_subject *subject, fl_isa isa, json_t *json)
 
 exit_status command_check(cli_call *call, GError **error) {
     enum { BYTES_PER_KEY = 96 }; /* its text, its place in the batch and in two filters */
-    g_auto(GStrv) plugins = NULL;
-    g_autofree char *isa_text = NULL;
-    g_autofree char *count_text = NULL;
+    GStrv plugins = NULL;
+    char *isa_text = NULL;
+    char *count_text = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         CLI_PLUGIN(&plugins),

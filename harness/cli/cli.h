@@ -33,6 +33,7 @@ struct cli_call {
     const cli_command *command;
     int argc; /* after cli_parse, argv[0..argc) are the operands */
     char **argv;
+    GPtrArray *texts; /* every option's value, freed when the command ends */
 };
 
 exit_status command_list(cli_call *call, GError **error);
@@ -57,8 +58,7 @@ exit_status command_export(cli_call *call, GError **error);
 
 /* ---- Options --------------------------------------------------------------------------------- */
 
-/* Rows of a GOptionEntry table. Values stay as typed, whatever the locale; the caller frees them.
- */
+/* Rows of a GOptionEntry table. Values stay as typed, whatever the locale; the call owns them. */
 #define CLI_TEXT(name, letter, text, value, help)                                                  \
     { name, letter, 0, G_OPTION_ARG_FILENAME, text, help, value }
 #define CLI_TEXTS(name, letter, texts, value, help)                                                \

@@ -99,12 +99,12 @@ static fl_filter *import_file(const char *path, const fl_config *config, const f
 }
 
 exit_status command_import(cli_call *call, GError **error) {
-    g_autofree char *format = NULL;
-    g_autofree char *key_type = NULL;
-    g_autofree char *column = NULL;
-    g_autofree char *row_group = NULL;
-    g_autofree char *path = NULL;
-    g_auto(GStrv) plugins = NULL;
+    char *format = NULL;
+    char *key_type = NULL;
+    char *column = NULL;
+    char *row_group = NULL;
+    char *path = NULL;
+    GStrv plugins = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         CLI_FORMAT(&format),
@@ -170,10 +170,10 @@ static void report_export(const char *path, const fl_filter *filter, const fl_ex
 }
 
 exit_status command_export(cli_call *call, GError **error) {
-    g_autofree char *format = NULL;
-    g_autofree char *key = NULL;
-    g_autofree char *path = NULL;
-    g_auto(GStrv) plugins = NULL;
+    char *format = NULL;
+    char *key = NULL;
+    char *path = NULL;
+    GStrv plugins = NULL;
     gboolean replace = FALSE, json = FALSE;
     const GOptionEntry entries[] = {
         CLI_FORMAT(&format),

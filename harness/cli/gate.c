@@ -16,12 +16,6 @@ typedef struct request {
 } request;
 
 static void request_clear(request *typed) {
-    char *const texts[] = {typed->filters,   typed->datasets, typed->counts, typed->rate,
-                           typed->threshold, typed->budget,   typed->out};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(texts[i]);
-    }
-    g_strfreev(typed->plugins);
     g_strfreev(typed->options.filters);
     g_strfreev(typed->options.datasets);
     g_clear_pointer(&typed->options.counts, g_array_unref);

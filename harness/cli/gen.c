@@ -31,8 +31,8 @@ static void print_keys(const key_source *source, uint64_t first, uint64_t count)
 }
 
 exit_status command_gen(cli_call *call, GError **error) {
-    g_autofree char *count_text = NULL;
-    g_autofree char *seed_text = NULL;
+    char *count_text = NULL;
+    char *seed_text = NULL;
     gboolean misses = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("count", 'n', &count_text, "N", "How many to print, such as 10M"),

@@ -147,11 +147,11 @@ static bool check_metrics_path(const char *path, const char *filter, char **keys
 
 exit_status command_info(cli_call *call, GError **error) {
     g_auto(key_options) options = {.note = cli_say_note};
-    g_auto(GStrv) keys = NULL;
-    g_auto(GStrv) absent = NULL;
-    g_auto(GStrv) label_texts = NULL;
-    g_auto(GStrv) plugins = NULL;
-    g_autofree char *output = NULL;
+    GStrv keys = NULL;
+    GStrv absent = NULL;
+    GStrv label_texts = NULL;
+    GStrv plugins = NULL;
+    char *output = NULL;
     gboolean prometheus = FALSE, json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXTS("keys", 0, &keys, "FILE", "Keys that were added, to count false negatives"),

@@ -95,10 +95,10 @@ static bool save(const sheet *out, const char *name, const char *folder, GError 
 }
 
 exit_status command_lesson(cli_call *call, GError **error) {
-    g_autofree char *keys = NULL;
-    g_autofree char *rate = NULL;
-    g_autofree char *seed = NULL;
-    g_autofree char *folder = NULL;
+    char *keys = NULL;
+    char *rate = NULL;
+    char *seed = NULL;
+    char *folder = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("count", 'n', &keys, "N", "Number of keys (the lesson's own)"),

@@ -132,7 +132,7 @@ static void print_json(const fl_registry *registry) {
 
 exit_status command_list(cli_call *call, GError **error) {
     gboolean json = FALSE;
-    g_auto(GStrv) plugins = NULL;
+    GStrv plugins = NULL;
     const GOptionEntry entries[] = {CLI_PLUGIN(&plugins), CLI_JSON(&json), {0}};
     const fl_registry *registry =
         cli_parse(call, entries, NULL, error) ? cli_registry(plugins, error) : NULL;

@@ -42,7 +42,8 @@ static exit_status run_command(int argc, char **argv) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(argv[0], commands[i].name) == 0) {
             g_autoptr(GError) error = NULL;
-            cli_call call = {.command = &commands[i], .argc = argc, .argv = argv};
+            g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+            cli_call call = {.command = &commands[i], .argc = argc, .argv = argv, .texts = texts};
             exit_status status = commands[i].run(&call, &error);
             if (error) {
                 cli_say("%s", error->message);

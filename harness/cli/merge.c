@@ -37,8 +37,8 @@ static bool merge_file(fl_filter *whole, const char *first, const char *path,
 }
 
 exit_status command_merge(cli_call *call, GError **error) {
-    g_autofree char *path = NULL;
-    g_auto(GStrv) plugins = NULL;
+    char *path = NULL;
+    GStrv plugins = NULL;
     gboolean overfill = FALSE, json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("output", 'o', &path, "OUT", "The filter file to write; it may be an input"),

@@ -43,6 +43,20 @@ static void keep_operands(cli_call *call) {
     call->argv[kept] = NULL;
 }
 
+static void own_texts(cli_call *call, const GOptionEntry *entries) {
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        if (entry->arg == G_OPTION_ARG_FILENAME) {
+            g_ptr_array_add(call->texts, *(char **)entry->arg_data);
+        } else if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY) {
+            GStrv list = *(GStrv *)entry->arg_data;
+            for (char **text = list; text && *text; text++) {
+                g_ptr_array_add(call->texts, *text);
+            }
+            g_ptr_array_add(call->texts, (void *)list);
+        }
+    }
+}
+
 bool cli_parse(cli_call *call, const GOptionEntry *entries, GOptionGroup *more, GError **error) {
     const cli_command *command = call->command;
     g_autofree char *program = g_strconcat("filterlab ", command->name, NULL);
@@ -58,6 +72,7 @@ bool cli_parse(cli_call *call, const GOptionEntry *entries, GOptionGroup *more, 
     if (!g_option_context_parse(context, &call->argc, &call->argv, &cause)) {
         return cli_fail(error, "%s; see '%s --help'", cause->message, program);
     }
+    own_texts(call, entries);
     keep_operands(call);
     if (!command->operands && call->argc > 0) {
         return cli_fail(error, "unexpected argument '%s'; see '%s --help'", call->argv[0], program);

@@ -34,12 +34,12 @@ static exit_status answer(const plan_question *question, GStrv filters, bool jso
 }
 
 exit_status command_plan(cli_call *call, GError **error) {
-    g_autofree char *keys = NULL;
-    g_autofree char *rate = NULL;
-    g_autofree char *memory = NULL;
-    g_autofree char *names = NULL;
-    g_autofree char *key_type = NULL;
-    g_auto(GStrv) plugins = NULL;
+    char *keys = NULL;
+    char *rate = NULL;
+    char *memory = NULL;
+    char *names = NULL;
+    char *key_type = NULL;
+    GStrv plugins = NULL;
     gboolean json = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT("count", 'n', &keys, "N", "Number of keys (the most that fit the memory)"),

@@ -90,7 +90,7 @@ static fl_filter *open_filter(const char *path, char **plugins, const char *cons
 
 exit_status command_query(cli_call *call, GError **error) {
     g_auto(key_options) options = {.note = cli_say_note};
-    g_auto(GStrv) plugins = NULL;
+    GStrv plugins = NULL;
     gboolean invert = FALSE, count = FALSE, json = FALSE;
     const GOptionEntry entries[] = {
         CLI_FLAG("invert-match", 'v', &invert, "Select the keys that are certainly absent"),

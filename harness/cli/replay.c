@@ -17,14 +17,7 @@ typedef struct typed {
 } typed;
 
 static void typed_clear(typed *text) {
-    char *texts[] = {text->filters, text->capacity, text->rate, text->window,
-                     text->seed,    text->key_type, text->out};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(texts[i]);
-    }
-    g_strfreev(text->plugins);
     g_strfreev(text->specs);
-    key_options_clear(&text->reading);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(typed, typed_clear)
 

@@ -112,8 +112,8 @@ static void flag_machines(const GPtrArray *records) {
 }
 
 exit_status command_report(cli_call *call, GError **error) {
-    g_autofree char *filters = NULL;
-    g_autofree char *out = NULL;
+    char *filters = NULL;
+    char *out = NULL;
     gboolean pdf = FALSE;
     gboolean trend = FALSE;
     gboolean json = FALSE;

@@ -13,18 +13,6 @@ typedef struct request {
     gboolean json, markdown;
 } request;
 
-static void request_clear(request *typed) {
-    char *const texts[] = {typed->datasets, typed->sizes,   typed->rates,   typed->ops,
-                           typed->calls,    typed->batches, typed->samples, typed->only,
-                           typed->seed,     typed->isa,     typed->out};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(texts[i]);
-    }
-    g_strfreev(typed->plugins);
-    g_strfreev(typed->grown);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
-
 static bool read_request(cli_call *call, request *typed, GError **error) {
     const GOptionEntry entries[] = {
         CLI_PLUGIN(&typed->plugins),
@@ -217,7 +205,7 @@ static bool save(const versus *run, const char *out, GError **error) {
 }
 
 exit_status command_versus(cli_call *call, GError **error) {
-    g_auto(request) typed = {0};
+    request typed = {0};
     measure_options options = measure_defaults();
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(pairing_free);
     if (!read_request(call, &typed, error) || !read_options(&typed, &options, error) ||
