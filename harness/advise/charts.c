@@ -26,6 +26,7 @@ chart *advice_pareto_chart(const advice *result) {
     const char *title =
         result->request.use.miss_cost_ns > 0 ? "False positives included" : "The filter's own time";
     g_autoptr(GPtrArray) ranked = ranking(result);
+    bool has_copies = false;
     for (guint i = 0; i < ranked->len; i++) {
         const candidate *any = ranked->pdata[i];
         const estimate time = expected_time(result, any, &result->request.use);
@@ -37,6 +38,10 @@ chart *advice_pareto_chart(const advice *result) {
                                     .low = 1e3 / time.high,
                                     .high = 1e3 / time.low};
         g_array_append_vals(points, &point, any->bytes > 0);
+        has_copies |= any->owner->format != NULL;
+    }
+    if (has_copies) {
+        chart_add_note(figure, "Other systems' filters are timed in filterlab's code.");
     }
     pareto_plot(figure, points, "million operations a second");
     return figure;

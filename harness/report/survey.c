@@ -182,9 +182,17 @@ static bool was_skipped(const survey_row *item) {
     return item->row->skipped != NULL;
 }
 
+static bool copies_another_system(const survey_row *item) {
+    return item->row->is_foreign && !item->row->is_plugin && item->row->timing_count > 0;
+}
+
 void survey_note_caveats(const survey *view, chart *figure, bool timed) {
     survey_note_series(view, figure, "Left out wherever it gave false negatives", lost_keys);
     survey_note_series(view, figure, "Has skipped cases, which the table explains", was_skipped);
+    if (timed) {
+        survey_note_series(view, figure, "Timed in filterlab's code, not the original's",
+                           copies_another_system);
+    }
     if (view->mixed_keys) {
         chart_add_note(figure, "The runs had different keys under the same name.");
     }
