@@ -126,7 +126,7 @@ fl_status fl_redis_join_chunks(fl_section text, uint8_t *joined, uint64_t *size,
                        (int)fl_min(200, (uint64_t)((end ? end : in.end) - in.at)), in.at);
     }
     while (!in.fault && in.at < in.end) {
-        if (!accept(&in, "\n") && !accept(&in, "\r\n")) {
+        if (!accept(&in, "\n") && !accept(&in, "\r") && !accept(&in, " ") && !accept(&in, "\t")) {
             (*in.at == '*' ? take_command : take_line)(&in);
         }
     }

@@ -9,7 +9,7 @@ port=$3
 
 redis-server --bind 127.0.0.1 --port "$port" --save '' --logfile log --loadmodule "$module" &
 server=$!
-trap 'kill "$server" || true; remove_folder' EXIT
+trap '{ kill "$server" && wait "$server"; } || true; remove_folder' EXIT
 # Its own log, and not a reply, shows that the port is this server's.
 until grep -qs 'Ready to accept' log; do
     kill -0 "$server"
