@@ -11,16 +11,28 @@ FL_INLINE bool holds(const fl_cuckoo *cuckoo, uint64_t bucket, uint64_t fingerpr
     return matches(cuckoo, read_bucket(cuckoo, PLACE(cuckoo, bucket)), fingerprint) != 0;
 }
 
+enum { RUN = 64 }; /* buckets whose alternates are fetched together */
+
 /* A fingerprint covers its own bucket, and its alternate unless that is covered from there. */
-static uint64_t covered_from_bucket(const fl_cuckoo *cuckoo, uint64_t bucket) {
-    uint64_t covered = 0;
-    for (bucket_t slots = read_bucket(cuckoo, PLACE(cuckoo, bucket)); slots;) {
-        const uint64_t fingerprint = slot_value(cuckoo, slots, 0);
-        slots >>= cuckoo->width;
-        if (!matches(cuckoo, slots, fingerprint)) {
-            const uint64_t other = alternate_bucket(cuckoo, bucket, fingerprint);
-            covered += 2 - (uint64_t)holds(cuckoo, other, fingerprint);
+static uint64_t covered_from_run(const fl_cuckoo *cuckoo, uint64_t first, uint64_t end) {
+    struct {
+        uint64_t bucket, fingerprint;
+    } others[RUN * FL_CUCKOO_SLOTS];
+    size_t count = 0;
+    for (uint64_t bucket = first; bucket < end; bucket++) {
+        bucket_t slots = read_bucket(cuckoo, PLACE(cuckoo, bucket));
+        for (unsigned slot = 0; slot < FL_CUCKOO_SLOTS; slot++) {
+            const uint64_t fingerprint = slot_value(cuckoo, slots, 0);
+            slots >>= cuckoo->width;
+            others[count].bucket = alternate_bucket(cuckoo, bucket, fingerprint);
+            others[count].fingerprint = fingerprint;
+            prefetch_bucket(cuckoo, PLACE(cuckoo, others[count].bucket));
+            count += !matches(cuckoo, slots, fingerprint); /* an empty slot matches the next */
         }
+    }
+    uint64_t covered = 2 * count;
+    for (size_t i = 0; i < count; i++) {
+        covered -= holds(cuckoo, others[i].bucket, others[i].fingerprint);
     }
     return covered;
 }
@@ -39,8 +51,8 @@ static uint64_t covered_from_stash(const fl_cuckoo *cuckoo, uint64_t entry) {
 
 uint64_t FL_KERNEL(fl_cuckoo_coverage)(const fl_cuckoo *cuckoo) {
     uint64_t covered = 0;
-    for (uint64_t bucket = 0; bucket < cuckoo->table.range; bucket++) {
-        covered += covered_from_bucket(cuckoo, bucket);
+    for (uint64_t bucket = 0; bucket < cuckoo->table.range; bucket += RUN) {
+        covered += covered_from_run(cuckoo, bucket, fl_min(bucket + RUN, cuckoo->table.range));
     }
     for (uint64_t entry = 0; entry < cuckoo->stash->count; entry++) {
         covered += covered_from_stash(cuckoo, entry);
