@@ -108,7 +108,11 @@ FL_INLINE void prefetch_cells(const fl_fuse *fuse, mode is, const ring *spots, s
     for (size_t i = 0; i < STRIDE; i++) {
 #pragma GCC unroll 4
         for (unsigned step = 0; step < is.arity; step++) {
-            fl_prefetch(fuse->table.data + spots->byte[step][first + i]);
+            const uint8_t *cell = fuse->table.data + spots->byte[step][first + i];
+            fl_prefetch(cell);
+            if (is.layout != FL_FUSE_BYTE) {
+                fl_prefetch(cell + FL_FUSE_PADDING); /* the load may cross into the next line */
+            }
         }
     }
 }
