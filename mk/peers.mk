@@ -52,11 +52,13 @@ bench-peers: $(BUILD)/filterlab peers
 COMMA := ,
 
 # Puts the last run's tables, from the heading FROM on, in the block RUN of docs/performance.md.
+# Only the main block has the notes on how to read them.
 RUN ?= main
 FROM ?= Space
 .PHONY: publish-peers
 publish-peers:
-	sed -n '/^### $(FROM)/,$$p' $(BUILD)/versus/versus.md >$(BUILD)/versus/block.md
+	sed -n $(if $(filter main,$(RUN)),,-e '/^[^#|]/d') -e '/^### $(FROM)/,$$p' $(BUILD)/versus/versus.md \
+	    | cat -s >$(BUILD)/versus/block.md
 	sed -i -e '/^<!-- $(RUN) -->/,/^<!-- end -->/{/^<!--/!d}' \
 	    -e '/^<!-- $(RUN) -->/r $(BUILD)/versus/block.md' docs/performance.md
 	$(if $(filter main,$(RUN)),cp $(BUILD)/versus/versus.png plots/)
