@@ -13,15 +13,6 @@ typedef struct sheet {
     table *grid;
 } sheet;
 
-static void append_markdown_cell(GString *markdown, const char *text) {
-    g_autofree char *printable = text_printable(text);
-    g_string_append_c(markdown, ' ');
-    for (const char *at = printable; *at; at++) {
-        g_string_append_printf(markdown, "%s%c", strchr("\\`*|<[&", *at) ? "\\" : "", *at);
-    }
-    g_string_append(markdown, " |");
-}
-
 /* Fills a row with the cells that `format` separates by tabs. */
 G_GNUC_PRINTF(2, 3) static void add_row(sheet *out, const char *format, ...) {
     va_list arguments;
@@ -29,14 +20,6 @@ G_GNUC_PRINTF(2, 3) static void add_row(sheet *out, const char *format, ...) {
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_auto(GStrv) cells = g_strsplit(line, "\t", -1);
-    if (out->markdown) {
-        g_string_append_c(out->markdown, '|');
-        for (char **cell = cells; *cell; cell++) {
-            append_markdown_cell(out->markdown, *cell);
-        }
-        g_string_append_c(out->markdown, '\n');
-        return;
-    }
     table_row(out->grid);
     for (char **cell = cells; *cell; cell++) {
         table_cell(out->grid, "%s", *cell);
@@ -47,14 +30,9 @@ G_GNUC_PRINTF(2, 3) static void add_row(sheet *out, const char *format, ...) {
 static void begin_table(sheet *out, const char *title, const char *headings, const char *sides) {
     if (out->markdown) {
         g_string_append_printf(out->markdown, "\n### %s\n\n", title);
-        add_row(out, "%s", headings);
-        for (; *sides; sides++) {
-            g_string_append(out->markdown, *sides == 'r' ? "|--:" : "|---");
-        }
-        g_string_append(out->markdown, "|\n");
-        return;
+    } else {
+        fprintf(out->stream, "%s\n\n", title);
     }
-    fprintf(out->stream, "%s\n\n", title);
     out->grid = table_new();
     g_auto(GStrv) names = g_strsplit(headings, "\t", -1);
     for (size_t i = 0; names[i]; i++) {
@@ -64,12 +42,13 @@ static void begin_table(sheet *out, const char *title, const char *headings, con
 
 static void end_table(sheet *out, const char *note) {
     if (out->markdown) {
+        table_append_markdown(out->grid, out->markdown);
         g_string_append_printf(out->markdown, "\n%s\n", note);
-        return;
+    } else {
+        table_print(out->grid, out->stream);
+        fprintf(out->stream, "\n%s\n\n", note);
     }
-    table_print(out->grid, out->stream);
     g_clear_pointer(&out->grid, table_free);
-    fprintf(out->stream, "\n%s\n\n", note);
 }
 
 char *versus_call_name(result_call call, uint64_t batch_size) {
